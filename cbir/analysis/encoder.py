@@ -1,0 +1,60 @@
+"""DINOv2 (Oquab et al. 2023): one pass gives a vector for the photo and a grid of patch vectors."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from .model import PATCH, TRAINED_GRID, WIDTH, model_files
+
+# ImageNet's channel statistics, which the model was trained with.
+MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
+DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
+
+
+@dataclass(frozen=True)
+class Encoding:
+    photo: Array  # (384,), the class token
+    patches: Array  # (rows, columns, 384)
+
+
+def encode(pixels: Array, quantised: bool = True) -> Encoding:
+    """Encode uint8 RGB pixels whose sides are multiples of 14."""
+    rows, columns = pixels.shape[0] // PATCH, pixels.shape[1] // PATCH
+    tiles = pixels.reshape(rows, PATCH, columns, PATCH * 3).swapaxes(1, 2).reshape(rows * columns, -1)
+    patches = np.zeros((1, 1 + len(tiles), tiles.shape[1]), np.float32)
+    patches[0, 1:] = (tiles - np.tile(MEAN, PATCH**2)) / np.tile(DEVIATION, PATCH**2)
+    inputs = {"patches": patches, "positions": _positions(rows, columns, quantised)}
+    tokens = _session(quantised).run(None, inputs)[0][0]
+    return Encoding(tokens[0], tokens[1:].reshape(rows, columns, WIDTH))
+
+
+@cache
+def _session(quantised: bool) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # A process per core is quicker than threads within one photo.
+    return onnxruntime.InferenceSession(model_files(quantised)[0], options, ["CPUExecutionProvider"])
+
+
+@lru_cache(maxsize=16)
+def _positions(rows: int, columns: int, quantised: bool) -> Array:
+    table = np.load(model_files(quantised)[1])
+    trained = table[1:].reshape(TRAINED_GRID, TRAINED_GRID, WIDTH)
+    grid = _bicubic(columns) @ np.tensordot(_bicubic(rows), trained, 1)
+    return np.concatenate([table[:1], grid.reshape(-1, WIDTH)])[None]
+
+
+def _bicubic(size: int) -> Array:
+    """(size, 37): resampling with Keys' kernel at a = -0.75 and no antialiasing, as in training."""
+    centres = (np.arange(size) + 0.5) * TRAINED_GRID / size - 0.5
+    taps = np.floor(centres).astype(int)[:, None] + np.arange(-1, 3)
+    gap = np.abs(centres[:, None] - taps)
+    kernel = np.where(gap <= 1, 1.25 * gap**3 - 2.25 * gap**2 + 1, -0.75 * (gap - 1) * (gap - 2) ** 2)
+    matrix = np.zeros((size, TRAINED_GRID), np.float32)
+    np.add.at(matrix, (np.arange(size)[:, None], taps.clip(0, TRAINED_GRID - 1)), kernel)
+    return matrix

@@ -1,0 +1,84 @@
+"""Get DINOv2-small, and turn it into an ONNX graph in the user's cache."""
+
+import io
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import CbirError
+from ..places import cache_folder, locked, write_private
+
+REPOSITORY = "facebook/dinov2-small"
+REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"  # Stored vectors depend on these very weights.
+LAYERS, HEADS, WIDTH, PATCH, TRAINED_GRID = 12, 6, 384, 14, 37  # From the model's configuration.
+
+
+def model_files(quantised: bool = True) -> tuple[Path, Path]:
+    """The graph and its table of positions. They are built on first use."""
+    folder = cache_folder() / "dinov2-small-1"
+    graph, positions = folder / ("int8.onnx" if quantised else "float32.onnx"), folder / "positions.npy"
+    if not graph.exists():
+        folder.mkdir(exist_ok=True)
+        with locked(folder / "lock"):
+            if not graph.exists():
+                weights = _weights()
+                table = io.BytesIO()
+                np.save(table, _positions(weights))
+                write_private(positions, table.getvalue())
+                write_private(graph, _graph(weights, quantised))
+    return graph, positions
+
+
+def _weights() -> dict[str, Array]:
+    from huggingface_hub import hf_hub_download
+    from safetensors.numpy import load_file
+
+    try:
+        if folder := os.environ.get("CBIR_MODEL_FOLDER"):
+            return load_file(Path(folder) / "model.safetensors")
+        print(f"Getting the model {REPOSITORY} (88 MB, once)", file=sys.stderr)
+        return load_file(hf_hub_download(REPOSITORY, "model.safetensors", revision=REVISION))
+    except Exception as error:  # The hub client, its HTTP library and safetensors share no base class.
+        raise CbirError(
+            f"Can't get the model {REPOSITORY}: {error}\n"
+            "Try again when online, set CBIR_MODEL_FOLDER to a folder that holds its model.safetensors, "
+            "or use --encoder none, which needs no model."
+        ) from error
+
+
+def _positions(weights: dict[str, Array]) -> Array:
+    """What is added to each token, class token first: (1 + 37 × 37, 384)."""
+    table: Array = weights["embeddings.position_embeddings"][0].copy()
+    table[0] += weights["embeddings.cls_token"][0, 0]
+    table[1:] += weights["embeddings.patch_embeddings.projection.bias"]
+    return table
+
+
+def _graph(weights: dict[str, Array], quantised: bool) -> bytes:
+    from .transformer import Affine, Block, Graph
+
+    def affine(*names: str) -> Affine:
+        return Affine(*(np.concatenate([weights[f"{n}.{part}"] for n in names]) for part in ("weight", "bias")))
+
+    def scaled(name: str, layer_scale: str) -> Affine:
+        layer, scale = affine(name), weights[f"{layer_scale}.lambda1"]
+        return Affine(layer.weight * scale[:, None], layer.bias * scale)
+
+    graph = Graph(quantised)
+    projection = weights["embeddings.patch_embeddings.projection.weight"].transpose(2, 3, 1, 0)
+    x = graph.apply("MatMul", "patches", graph.constant(projection.reshape(-1, WIDTH)))
+    x = graph.apply("Add", x, "positions")
+    for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
+        block = Block(
+            attention_norm=affine(f"{layer}.norm1"),
+            query_key_value=affine(*(f"{layer}.attention.attention.{n}" for n in ("query", "key", "value"))),
+            attention_out=scaled(f"{layer}.attention.output.dense", f"{layer}.layer_scale1"),
+            feed_norm=affine(f"{layer}.norm2"),
+            feed_in=affine(f"{layer}.mlp.fc1"),
+            feed_out=scaled(f"{layer}.mlp.fc2", f"{layer}.layer_scale2"),
+        )
+        x = graph.block(x, block, HEADS)
+    return graph.serialise(["patches", "positions"], graph.norm(x, affine("layernorm")))

@@ -1,0 +1,50 @@
+"""Sums and means over the regions of a map, for all regions at once."""
+
+from functools import lru_cache
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import Array
+
+
+def region_sums(region_map: Array, values: Array) -> Array:
+    """(regions, n) from values of shape (pixels, n)."""
+    sums: Array = _membership(region_map) @ values
+    return sums
+
+
+def region_means(region_map: Array, values: Array) -> Array:
+    means: Array = region_sums(region_map, values) / np.bincount(region_map.ravel())[:, None]
+    return means
+
+
+def cell_shares(region_map: Array, grid: tuple[int, ...]) -> Array:
+    """(regions, cells): each region's pixels, shared bilinearly among the cells of a coarser grid."""
+    cells, weights = _bilinear(region_map.shape, grid)
+    count, regions = grid[0] * grid[1], int(region_map.max()) + 1
+    bins = region_map.ravel().astype(np.intp) * count + cells
+    return np.bincount(bins.ravel(), weights, regions * count).reshape(regions, count).astype(np.float32)
+
+
+def pool_patches(region_map: Array, patches: Array) -> Array:
+    """(regions, width): the sum of a grid of patch vectors under each region."""
+    return cell_shares(region_map, patches.shape[:2]) @ patches.reshape(-1, patches.shape[2])
+
+
+def _membership(region_map: Array) -> sparse.csc_array:
+    size = region_map.size
+    return sparse.csc_array((np.ones(size, np.float32), region_map.ravel(), np.arange(size + 1)))
+
+
+@lru_cache(maxsize=16)
+def _bilinear(shape: tuple[int, ...], grid: tuple[int, ...]) -> tuple[Array, Array]:
+    """Each pixel's four nearest cells, (4, pixels), and their weights, flattened."""
+    cells, weights = [], []
+    for pixels, count in zip(shape, grid, strict=True):
+        place = ((np.arange(pixels) + 0.5) * count / pixels - 0.5).clip(0, count - 1)
+        low = place.astype(np.intp)
+        cells.append(np.stack([low, np.minimum(low + 1, count - 1)]))
+        weights.append(np.stack([1 - (place - low), place - low]))
+    joined = cells[0][:, None, :, None] * grid[1] + cells[1][None, :, None, :]
+    return joined.reshape(4, -1), (weights[0][:, None, :, None] * weights[1][None, :, None, :]).ravel()

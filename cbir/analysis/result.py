@@ -1,0 +1,18 @@
+"""What analysis gives. It has a module of its own, so that reading one needs none of the heavy imports."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from ..arrays import Array
+from .regions import Regions
+
+
+@dataclass(frozen=True)
+class Analysis:
+    width: int
+    height: int
+    taken: datetime | None
+    thumbnail: bytes
+    signature: Array  # The whole photo's vector.
+    region_map: Array  # uint8, over the upright photo, at a low resolution
+    regions: Regions  # A batch of one.

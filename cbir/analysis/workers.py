@@ -1,0 +1,162 @@
+"""Analyse on all cores. Each worker is a process with one file at a time, so a crash costs that file only."""
+
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, Protocol, TypeVar
+
+from ..errors import CbirError, Unreadable
+from .model import model_files
+from .recipe import Recipe
+from .result import Analysis
+
+PATIENCE = 120  # Seconds for one file. The largest that cbir accepts takes about a tenth of that.
+NICENESS = 10  # Whatever else the user is doing comes first.
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
+# glibc would hand each photo's arrays back to the system, and fault them in again for the next.
+KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**26), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
+
+Tag = TypeVar("Tag")
+
+
+class Executor(Protocol):
+    """Somewhere that `analyse` runs."""
+
+    size: int  # How many files it works on at once.
+
+    def submit(self, data: bytes, recipe: Recipe) -> Future[Analysis]: ...
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_order(
+    executor: Executor, jobs: Iterable[tuple[Tag, bytes]], recipe: Recipe
+) -> Iterator[tuple[Tag, Future[Analysis]]]:
+    """Each job's tag and future, with just enough submitted ahead to keep the executor busy."""
+    ahead: deque[tuple[Tag, Future[Analysis]]] = deque()
+    for tag, data in jobs:
+        ahead.append((tag, executor.submit(data, recipe)))
+        if len(ahead) > 2 * executor.size:
+            yield ahead.popleft()
+    yield from ahead
+
+
+class Workers:
+    """A local executor. Processes start when first needed."""
+
+    def __init__(self, size: int | None = None) -> None:
+        self.size = size or cores()
+        self._jobs: queue.SimpleQueue[tuple[Future[Analysis], bytes, Recipe] | None] = queue.SimpleQueue()
+        self._processes: set[subprocess.Popen[bytes]] = set()
+        self._closing = threading.Event()
+        self._threads = [threading.Thread(target=self._feed, daemon=True) for _ in range(self.size)]
+        for thread in self._threads:
+            thread.start()
+
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.set()
+        for process in list(self._processes):
+            process.kill()
+        for _thread in self._threads:
+            self._jobs.put(None)
+        for thread in self._threads:
+            thread.join()
+
+    def submit(self, data: bytes, recipe: Recipe) -> Future[Analysis]:
+        if recipe.encoder != "none" and not self._processes:
+            model_files()  # Here, so that a download shows its progress, and fails once.
+        future: Future[Analysis] = Future()
+        self._jobs.put((future, data, recipe))
+        return future
+
+    def _feed(self) -> None:
+        process = None
+        while (job := self._jobs.get()) and not self._closing.is_set():
+            future, *arguments = job
+            # A second try tells a file that kills its worker from a worker that something else killed.
+            for _ in range(2):
+                process = process or self._start()
+                answer, again = self._ask(process, arguments)
+                if process.returncode is not None:
+                    process = None
+                if not again or self._closing.is_set():
+                    break
+            if isinstance(answer, BaseException):
+                future.set_exception(answer)
+            else:
+                future.set_result(answer)
+        if process:
+            self._end(process)
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        # A session of its own keeps Ctrl-C from a worker. It ends when its input does, however we end.
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | ONE_THREAD | KEEP_MEMORY,
+            start_new_session=True,
+        )
+        self._processes.add(process)
+        return process
+
+    def _ask(self, process: "subprocess.Popen[bytes]", arguments: list[Any]) -> tuple[Any, bool]:
+        """The worker's answer or an error, and whether another try might do better."""
+        assert process.stdin and process.stdout
+        try:
+            pickle.dump((*arguments, PATIENCE), process.stdin)
+            process.stdin.flush()
+            return pickle.load(process.stdout), False
+        except (OSError, EOFError, pickle.UnpicklingError):
+            status = self._end(process)
+        if status == -signal.SIGALRM:
+            return Unreadable(f"it was still being analysed after {PATIENCE} seconds"), False
+        if status < 0:
+            return Unreadable(f"analysing it crashed a worker ({signal.Signals(-status).name})"), True
+        return CbirError("A worker could not run. The lines above say why."), False
+
+    def _end(self, process: "subprocess.Popen[bytes]") -> int:
+        with suppress(OSError):
+            process.communicate()
+        self._processes.discard(process)
+        return process.wait()
+
+
+def _work() -> None:
+    os.nice(NICENESS)
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # A library that prints must not garble the answers.
+    from .analyse import analyse
+
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        while True:
+            data, recipe, patience = pickle.load(sys.stdin.buffer)
+            signal.alarm(patience)  # Unhandled, this ends the process even inside a decoder's loop.
+            answer: object
+            try:
+                answer = analyse(data, recipe)
+            except CbirError as error:
+                answer = error
+            except Exception as error:
+                answer = Unreadable(f"analysing it failed ({type(error).__name__}: {error})")
+            signal.alarm(0)
+            pickle.dump(answer, answers)
+            answers.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _work()

@@ -1,0 +1,29 @@
+"""The array type, and the few operations on it that every step shares."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+Array = NDArray[Any]
+
+
+def unit(vectors: Array) -> Array:
+    """Scale the last axis to length 1, as float32. A zero vector stays zero."""
+    vectors = vectors.astype(np.float32, copy=False)
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    scaled: Array = vectors / np.maximum(lengths, 1e-12)
+    return scaled
+
+
+def resize_map(numbers: Array, shape: tuple[int, ...]) -> Array:
+    """Scale a 2-D map of integers to (rows, columns), by nearest neighbour."""
+    picture = Image.fromarray(numbers.astype(np.int32))
+    return np.asarray(picture.resize((shape[1], shape[0]), Image.Resampling.NEAREST))
+
+
+def overlaps(first: Array, second: Array, shape: tuple[int, int]) -> Array:
+    """How many pixels hold each pair of numbers, in two maps of one size."""
+    pairs = first.ravel().astype(np.intp) * shape[1] + second.ravel()
+    return np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape)

@@ -1,0 +1,51 @@
+"""The `cbir` command. The daemon's and the web app's subcommands join it through entry points."""
+
+import os
+import signal
+from importlib.metadata import entry_points
+from typing import Any
+
+import click
+
+from .commands import inspect, patterns, search
+from .errors import CbirError
+
+GROUP = "cbir.commands"
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted({*self.commands, *entry_points(group=GROUP).names})
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self.commands:
+            return self.commands[cmd_name]
+        return next((point.load() for point in entry_points(group=GROUP, name=cmd_name)), None)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CbirError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="cbir")
+def main() -> None:
+    """Find a photo by example, or by sketching what was where."""
+    # Our arrays are small. More threads would only spin on the cores that the workers need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, _leave)
+
+
+def _leave(*_: object) -> None:
+    """Unwind as Ctrl-C does, and let no second signal cut the cleaning up short."""
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        signal.signal(number, lambda *_: None)
+    raise KeyboardInterrupt
+
+
+for _command in inspect.status, inspect.skipped, patterns.patterns, search.search:
+    main.add_command(_command)

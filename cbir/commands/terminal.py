@@ -1,0 +1,51 @@
+"""What the commands print."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def print_json(value: Any) -> None:
+    import msgspec
+
+    click.echo(json.dumps(msgspec.to_builtins(value)))
+
+
+def printable(text: object) -> str:
+    """Text that can't move the cursor or break a line, whatever a file is called."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(text))
+
+
+def print_table(rows: Sequence[Sequence[object]]) -> None:
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
+    """A function of a step's name, how much is done, and out of how much. Each step gets a bar."""
+    from tqdm import tqdm
+
+    bars: dict[str, tqdm[Any]] = {}
+
+    def show(step: str, done: int, total: int) -> None:
+        if step not in bars:
+            bars[step] = tqdm(desc=step, unit=" photos", total=total, mininterval=0.2 if sys.stderr.isatty() else 5)
+        bars[step].total = total
+        bars[step].update(done - bars[step].n)
+        if done >= total:
+            bars.pop(step).close()
+
+    try:
+        yield show
+    finally:
+        for bar in bars.values():
+            bar.close()

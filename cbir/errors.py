@@ -1,0 +1,21 @@
+"""The errors that users see. Each message names the cause and the next step."""
+
+
+class CbirError(Exception):
+    """Something that the user can put right."""
+
+
+class BadInput(CbirError, ValueError):
+    """A query, file or setting that can't be used as it stands."""
+
+
+class Unreadable(BadInput):
+    """Bytes that are not a picture that cbir can decode."""
+
+
+class NotFound(BadInput):
+    """A photo, pattern or source that the collection doesn't hold."""
+
+
+class DatabaseAway(CbirError):
+    """The database can't be reached just now."""

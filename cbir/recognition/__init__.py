@@ -1,0 +1,1 @@
+"""From features to candidates and labels: patterns, spatial rules, and learning both."""

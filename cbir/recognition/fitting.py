@@ -1,0 +1,92 @@
+"""Learn prototypes, weights and scales together.
+
+The log-odds of a scaled possibility are linear in three things: the unit appearance vector, and each
+named feature's squared distances from 0 and from 1. So one convex fit finds them all, since
+a·x² + b·(1 − x)² with a, b ≥ 0 is a weight of a + b around the prototype value b / (a + b).
+
+Each pattern answers for itself ("is this region near me?"), which keeps possibility absolute and
+leaves unknown regions far from all. A second term asks that the right pattern be the nearest.
+"""
+
+import numpy as np
+from scipy.optimize import Bounds, minimize
+from scipy.special import expit, log_softmax, logit
+
+from ..analysis.features import NAMES, ORIENTATION
+from ..arrays import Array, unit
+from .distance import Prototypes, turns
+
+POSITIVE_WEIGHT = 3.0  # Millet's: a region that fits two patterns should be possible for both.
+# These were chosen by cross-validation on the Stanford and MSRC training photos.
+OWN_SHARE = 0.3  # Of each pattern's own question, beside that of which pattern is nearest.
+PRIOR = 0.006  # The penalty on slopes, for one photo's worth of evidence.
+NAMED_SCALE = 0.07  # A named feature's standard deviation, beside an appearance vector's...
+APPEARANCE_VARIANCE = 0.6  # ...whose variances add up to this.
+BALANCE = 0.25  # 0 counts every pixel alike, and 1 every kind.
+BIAS_STEP = 0.3  # Keeps the optimiser's steps in the bias as telling as those in the slopes.
+STEPS = 200
+
+
+def fit(
+    features: Array, appearance: Array, shares: Array, exempt: Array | None = None, rivals: Array | None = None
+) -> Prototypes:
+    """Fit a pattern for each column of `shares` but the first.
+
+    `shares[r, k]` is the area of region r that is of kind k, in photos; column 0 is "none of these".
+    `exempt[r, k]` says that region r is no evidence either way about pattern k. `rivals` holds, for
+    each region, the best possibility among the patterns that stay as they are. Features or
+    appearance that are all zero take no part.
+    """
+    photos, kinds = float(shares.sum()), shares.shape[1] - 1
+    shares = shares / np.maximum(shares.sum(axis=0), 1e-12) ** BALANCE
+    shares = (shares / shares.sum()).astype(np.float32)
+    wanted = shares[:, 1:]
+    claimed = wanted.sum(axis=1, keepdims=True)
+    counted = shares.sum(axis=1, keepdims=True) + (POSITIVE_WEIGHT - 1) * wanted
+    silence = np.float32(0) if exempt is None else exempt * np.float32(30)
+    rival = logit((np.zeros(len(shares), np.float32) if rivals is None else rivals).clip(1e-9, 0.99))[:, None]
+
+    # Orientation wraps, so its prototype is the circular mean, and only its weight is fitted.
+    orientations = np.angle(wanted.T @ np.exp(2j * np.pi * features[:, ORIENTATION])) / (2 * np.pi) % 1
+    turned = turns(features, orientations.astype(np.float32)) ** 2
+    turn_mean, turn_scale = turned.mean(axis=0), NAMED_SCALE / (turned.std(axis=0) + 0.02)
+    turned = (turn_mean - turned) * turn_scale
+    bowls = np.hstack([features**2, (1 - features) ** 2])
+    bowls[:, [ORIENTATION, ORIENTATION + len(NAMES)]] = 0
+    bowl_scale = NAMED_SCALE / (bowls.std(axis=0) + 0.02)
+    spread = float(appearance.var(axis=0).sum())
+    looks_scale = np.sqrt(APPEARANCE_VARIANCE / spread) if spread else 0.0
+    inputs = np.hstack([-bowls * bowl_scale, appearance * looks_scale]).astype(np.float32)
+    centre = inputs.mean(axis=0)
+    inputs -= centre
+    prior = PRIOR / photos
+
+    def loss(flat: Array) -> tuple[float, Array]:
+        rows = flat.astype(np.float32).reshape(-1, kinds)
+        bias, slopes = rows[0], rows[1:]
+        logits = inputs @ slopes[1:] + turned * slopes[0] + BIAS_STEP * bias
+        logits -= silence
+        among = log_softmax(np.hstack([logits, rival]), axis=1)[:, :-1]
+        own = counted * np.logaddexp(0, logits) - POSITIVE_WEIGHT * wanted * logits
+        value = OWN_SHARE * own.sum() - (wanted * among).sum() + prior * (slopes**2).sum()
+        error = OWN_SHARE * (counted * expit(logits) - POSITIVE_WEIGHT * wanted) + claimed * np.exp(among) - wanted
+        gradient = np.vstack([(error * turned).sum(axis=0), inputs.T @ error]) + 2 * prior * slopes
+        return float(value), np.vstack([BIAS_STEP * error.sum(axis=0), gradient]).ravel().astype(float)
+
+    lowest = np.full((2 + inputs.shape[1], kinds), -np.inf)
+    lowest[1 : 2 + bowls.shape[1]] = 0
+    start, options = np.zeros(lowest.size), {"maxiter": STEPS}
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=Bounds(lowest.ravel()), options=options).x
+    rows = best.reshape(-1, kinds).T
+    bias, turn_weight, slopes = BIAS_STEP * rows[:, 0], rows[:, 1] * turn_scale, rows[:, 2:]
+
+    from_zero, from_one = np.hsplit(slopes[:, : bowls.shape[1]] * bowl_scale, 2)
+    weights = from_zero + from_one
+    means = wanted.T @ features / wanted.sum(axis=0)[:, None]
+    values = np.divide(from_one, weights, out=means.astype(float), where=weights > 0)
+    direction = slopes[:, bowls.shape[1] :] * looks_scale
+    length = np.linalg.norm(direction, axis=1)
+    at_prototype = bias - slopes @ centre + turn_weight * turn_mean + length - (from_zero * values).sum(axis=1)
+    values[:, ORIENTATION], weights[:, ORIENTATION] = orientations, turn_weight
+    top = np.maximum(weights.max(axis=1), length / 2) + 1e-9
+    return Prototypes(values, weights / top[:, None], unit(direction), length / 2 / top, at_prototype / top, 1 / top)

@@ -1,0 +1,49 @@
+"""Recognise and refine: from stored features to candidates and labels. No file is needed."""
+
+from functools import cache
+
+import numpy as np
+
+from ..analysis.regions import Regions
+from ..arrays import Array
+from .candidates import KEPT, best_candidates
+from .library import Library
+from .refinement import UNKNOWN_BELOW, refine
+
+FAINTEST = 0.02  # A pattern less possible than this is no candidate.
+
+
+@cache
+def labels_type(capacity: int) -> np.dtype[np.void]:
+    """One photo's record. Patterns are given by id, and 0 is none, or unknown."""
+    return np.dtype(
+        [
+            ("pattern", "<u2", (capacity, KEPT)),
+            ("possibility", "<f2", (capacity, KEPT)),
+            ("necessity", "<f2", (capacity, KEPT)),
+            ("consistency", "<f2", (capacity, KEPT)),  # From −1 to 1: how the rest of the photo bears on it.
+            ("before", "<u2", (capacity,)),  # The label before spatial refinement.
+            ("label", "<u2", (capacity,)),
+            ("corrected", "?", (capacity,)),
+        ]
+    )
+
+
+def label(regions: Regions, library: Library) -> Array:
+    """A `labels_type` record for each photo."""
+    photos, capacity = regions.area.shape
+    labels = np.zeros(photos, labels_type(capacity))
+    if not library.patterns:
+        return labels
+    flat = photos * capacity
+    near = library.prototypes.possibility(regions.features.reshape(flat, -1), regions.appearance.reshape(flat, -1))
+    rows, possibility, necessity = (x.reshape(photos, capacity, KEPT) for x in best_candidates(near, library.kin))
+    held = (possibility >= FAINTEST) & (regions.area > 0)[..., None]
+    rows, possibility = rows * held, possibility * held
+    choice, labels["consistency"] = refine(regions, rows, possibility, library)
+
+    ids = library.ids[rows] * held
+    labels["pattern"], labels["possibility"], labels["necessity"] = ids, possibility, necessity * held
+    labels["before"] = ids[..., 0] * (possibility[..., 0] >= UNKNOWN_BELOW)
+    labels["label"] = np.take_along_axis(np.pad(ids, ((0, 0), (0, 0), (0, 1))), choice[..., None], 2)[..., 0]
+    return labels

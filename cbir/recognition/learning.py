@@ -1,0 +1,75 @@
+"""Learn patterns and rules from labelled photos."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from ..analysis.regions import Regions
+from ..analysis.result import Analysis
+from ..arrays import Array, overlaps, resize_map
+from ..errors import BadInput
+from .fitting import fit
+from .labelled_set import Labelled
+from .library import Library, Origin, fitted_patterns
+from .names import folded
+from .relations import area_weighted, region_degrees
+from .rules import learn_rules
+
+
+@dataclass(frozen=True)
+class Evidence:
+    regions: Regions
+    shares: Array  # (photos, regions, 1 + kinds): the share of the photo. Column 0 is "none of these".
+    names: list[str]  # Of the kinds.
+    exempt: Array | None = None  # (photos, regions, kinds): regions that say nothing about a kind.
+
+
+def gather(lessons: Iterable[tuple[Labelled, Analysis]]) -> Evidence:
+    """Lay each mask over its photo's regions. Kinds that no mask shows are left out."""
+    batches, found = [], []
+    names: dict[str, str] = {}
+    for lesson, analysis in lessons:
+        table = region_shares(analysis, lesson.mask, len(lesson.names))
+        shown = [k for k in range(1, len(lesson.names)) if table[:, k].any()]
+        found.append([(names.setdefault(folded(lesson.names[k]), lesson.names[k]), table[:, k]) for k in shown])
+        batches.append(analysis.regions)
+    if not names:
+        raise BadInput("The masks label no pixel, so there is nothing to learn. 0 stands for unlabelled.")
+    regions, kinds = Regions.join(batches), sorted(names.values())
+    shares = np.zeros((*regions.area.shape, 1 + len(kinds)), np.float32)
+    for photo, columns in enumerate(found):
+        for name, column in columns:
+            shares[photo, :, 1 + kinds.index(name)] += column
+    return Evidence(regions, shares, kinds)
+
+
+def region_shares(analysis: Analysis, mask: Array, kinds: int) -> Array:
+    """(regions, kinds): the share of the photo that is in each region and has each mask value."""
+    table = overlaps(resize_map(analysis.region_map, mask.shape), mask, (analysis.regions.area.shape[1], kinds))
+    return (table / mask.size).astype(np.float32)
+
+
+def learn(library: Library, evidence: Evidence, origin: Origin) -> Library:
+    """The library, with patterns and rules for the evidence's kinds in place of any that it had."""
+    regions, shares, names = evidence.regions, evidence.shares, evidence.names
+    used = shares.sum(axis=2) > 0
+    features, appearance = regions.features[used], regions.appearance[used]
+    exempt = None if evidence.exempt is None else evidence.exempt[used]
+    prototypes = fit(features, appearance, shares[used], exempt, best_rivals(library, names, features, appearance))
+    library = library.with_patterns(fitted_patterns(names, prototypes, library.encoder, origin))
+
+    kinds = shares[..., 1:] / np.maximum(regions.area[..., None], 1e-9)
+    learnt = learn_rules(area_weighted(region_degrees(regions), regions.area), kinds, names)
+    kept = [rule for rule in library.rules.pairs if rule.subject not in names or rule.object not in names]
+    return replace(library, rules=replace(library.rules, pairs=(*kept, *learnt)))
+
+
+def best_rivals(library: Library, names: Sequence[str], features: Array, appearance: Array) -> Array:
+    """For each region, the best possibility among the patterns that are neither these nor their kin."""
+    rivals = np.ones(len(library.patterns), bool)
+    for name in names:
+        rivals &= ~library.kin[library.rows(name)].any(axis=0)
+    best: Array = library.prototypes.possibility(features, appearance)[:, rivals].max(axis=1, initial=0)
+    return best

@@ -1,0 +1,196 @@
+"""The pattern library: plain data that says what can be recognised, and how things usually lie."""
+
+import difflib
+import gzip
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from importlib.resources import files
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from ..analysis.features import NAMES
+from ..analysis.recipe import Encoder, Recipe
+from ..arrays import Array, unit
+from ..errors import BadInput, NotFound
+from .distance import Prototypes
+from .names import folded, stem, tidy
+from .rules import Rules, tables
+
+MOST_IDS = 2**16 - 1  # Stored candidates name their pattern in 16 bits, and 0 is none.
+
+Origin = Literal["starter", "set", "regions", "file"]
+Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
+
+
+class Appearance(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    encoder: Encoder
+    weight: Fraction
+    vector: bytes  # A unit vector of little-endian float16.
+
+
+class Scale(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    midpoint: Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)]
+    softness: Annotated[float, msgspec.Meta(gt=0, le=1e12)]
+
+
+class Pattern(msgspec.Struct, frozen=True, omit_defaults=True):
+    name: str
+    id: int = 0  # Given by the library, and never given again.
+    synonyms: tuple[str, ...] = ()
+    parent: str | None = None
+    origin: Origin = "file"
+    features: dict[str, tuple[float, float]] = {}  # Name to prototype value and weight.
+    appearance: Appearance | None = None
+    scale: Scale | None = None
+
+
+class Library(msgspec.Struct, frozen=True, dict=True):
+    encoder: Encoder
+    patterns: tuple[Pattern, ...] = ()
+    rules: Rules = Rules()
+    last_id: int = 0
+
+    @cached_property
+    def ids(self) -> Array:
+        return np.array([pattern.id for pattern in self.patterns], np.uint16)
+
+    @cached_property
+    def by_id(self) -> dict[int, Pattern]:
+        return {pattern.id: pattern for pattern in self.patterns}
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """Every name that a sketch can ask for: the patterns', and their parents'."""
+        parents = {p.parent for p in self.patterns if p.parent and not self.find(p.parent)}
+        return sorted({pattern.name for pattern in self.patterns} | parents, key=folded)
+
+    def name(self, pattern_id: int) -> str | None:
+        return pattern.name if (pattern := self.by_id.get(pattern_id)) else None
+
+    def find(self, name: str) -> Pattern | None:
+        """The pattern with this name or synonym, in any case, singular or plural."""
+        exact, stems = self._spellings
+        return exact.get(folded(name)) or stems.get(stem(name))
+
+    def pattern(self, name: str) -> Pattern:
+        if pattern := self.find(name):
+            return pattern
+        raise self._unknown(name)
+
+    def lineage(self, pattern: Pattern) -> list[str]:
+        """The pattern's name, its parent's, and so on upwards."""
+        names, above = [pattern.name], pattern.parent
+        while above:
+            parent = self.find(above)
+            if (name := parent.name if parent else above) in names:
+                break
+            names.append(name)
+            above = parent.parent if parent else None
+        return names
+
+    def members(self, name: str) -> list[int]:
+        """The ids of the pattern so named and of its descendants, if any."""
+        pattern = self.find(name)
+        return self._families.get(folded(pattern.name) if pattern else stem(name), [])
+
+    def family(self, name: str) -> list[int]:
+        """As `members`, for a name that a user gave."""
+        if members := self.members(name):
+            return members
+        raise self._unknown(name)
+
+    @cached_property
+    def kin(self) -> Array:
+        """(patterns, patterns): which are the same, or ancestor and descendant, and so not rivals."""
+        kin = np.zeros((len(self.patterns),) * 2, bool)
+        for row, pattern in enumerate(self.patterns):
+            kin[row, self.rows(pattern.name)] = True
+        return kin | kin.T
+
+    @cached_property
+    def evaluation(self) -> Array:
+        """The rules as tables over the patterns."""
+        names = {name for rule in self.rules.pairs for name in (rule.subject, rule.object)}
+        return tables(self.rules.pairs, {name: self.rows(name) for name in names}, len(self.patterns))
+
+    def rows(self, name: str) -> Array:
+        """Where the members of a family stand among the patterns."""
+        return np.flatnonzero(np.isin(self.ids, self.members(name)))
+
+    @cached_property
+    def prototypes(self) -> Prototypes:
+        count, width = len(self.patterns), Recipe(self.encoder).width
+        named = np.zeros((2, count, len(NAMES)), np.float32)
+        appearance = np.zeros((count, width), np.float32)
+        weight, midpoint, softness = np.zeros((3, count), np.float32)
+        for row, pattern in enumerate(self.patterns):
+            for name, value_and_weight in pattern.features.items():
+                named[:, row, NAMES.index(name)] = value_and_weight
+            if pattern.scale:
+                midpoint[row], softness[row] = pattern.scale.midpoint, pattern.scale.softness
+            if pattern.appearance and pattern.appearance.encoder != self.encoder:
+                midpoint[row], softness[row] = -1, 1e-3  # Kept for its own encoder, and near nothing meanwhile.
+            elif pattern.appearance:
+                appearance[row] = unit(np.frombuffer(pattern.appearance.vector, "<f2"))
+                weight[row] = pattern.appearance.weight
+        return Prototypes(named[0], named[1], appearance, weight, midpoint, softness)
+
+    def with_patterns(self, patterns: Iterable[Pattern]) -> "Library":
+        """Add patterns. Each takes the place and the id of one with the same name."""
+        held, last_id = {folded(pattern.name): pattern for pattern in self.patterns}, self.last_id
+        for pattern in patterns:
+            if old := held.get(folded(pattern.name)):
+                kept = {"synonyms": pattern.synonyms or old.synonyms, "parent": pattern.parent or old.parent}
+                held[folded(pattern.name)] = replace(pattern, id=old.id, **kept)
+            else:
+                last_id += 1
+                held[folded(pattern.name)] = replace(pattern, id=last_id)
+        if last_id > MOST_IDS:
+            raise BadInput(f"A collection can be taught {MOST_IDS:,} patterns in its life, and no more.")
+        return replace(self, patterns=tuple(held.values()), last_id=last_id)
+
+    @cached_property
+    def _spellings(self) -> tuple[dict[str, Pattern], dict[str, Pattern]]:
+        # Names come last, so that a name wins over another pattern's synonym.
+        pairs = [(word, p) for p in self.patterns for word in p.synonyms] + [(p.name, p) for p in self.patterns]
+        return {folded(word): p for word, p in pairs}, {stem(word): p for word, p in pairs}
+
+    @cached_property
+    def _families(self) -> dict[str, list[int]]:
+        families: dict[str, list[int]] = {}
+        for pattern in self.patterns:
+            for name in self.lineage(pattern):
+                families.setdefault(folded(name) if self.find(name) else stem(name), []).append(pattern.id)
+        return families
+
+    def _unknown(self, name: str) -> NotFound:
+        words = {folded(label): label for label in self.labels}
+        words |= {word: pattern.name for word, pattern in self._spellings[0].items()}
+        nearest = dict.fromkeys(words[word] for word in difflib.get_close_matches(folded(name)[:99], words, 3))
+        advice = f"Did you mean {' or '.join(map(repr, nearest))}?" if nearest else "`cbir patterns list` has them all."
+        return NotFound(f"No pattern is called {tidy(name)[:99]!r}. {advice}")
+
+
+def fitted_patterns(names: Sequence[str], fit: Prototypes, encoder: Encoder, origin: Origin) -> list[Pattern]:
+    """Each row of a fit as a pattern."""
+
+    def short(number: float) -> float:
+        return float(f"{number:.5g}")
+
+    patterns = []
+    for row, name in enumerate(names):
+        named = zip(NAMES, fit.values[row], fit.weights[row], strict=True)
+        features = {feature: (short(value), short(weight)) for feature, value, weight in named if weight > 0}
+        weight = short(fit.appearance_weight[row])
+        appearance = Appearance(encoder, weight, fit.appearance[row].astype("<f2").tobytes()) if weight else None
+        scale = Scale(short(fit.midpoint[row]), short(fit.softness[row]))
+        patterns.append(Pattern(name, origin=origin, features=features, appearance=appearance, scale=scale))
+    return patterns
+
+
+def starter_library(encoder: Encoder) -> Library:
+    packed = (files("cbir") / f"starter/{encoder}-patterns.json.gz").read_bytes()
+    return msgspec.json.decode(gzip.decompress(packed), type=Library)

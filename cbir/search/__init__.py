@@ -1,0 +1,1 @@
+"""The match engine: from a query to hits."""

@@ -1,0 +1,105 @@
+"""Connections to the collection's database, embedded or outside."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+from pgvector.psycopg import register_vector
+from psycopg.conninfo import conninfo_to_dict
+from psycopg_pool import ConnectionPool
+
+from ..errors import BadInput, CbirError, DatabaseAway
+from .embedded import EmbeddedServer
+from .migrate import migrate
+from .session import Row, Session
+
+CONNECTIONS = 12  # The web app's threads, and a few to spare.
+PATIENCE = 5  # Seconds to wait for a connection.
+
+logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # It warns of each retry; we report the outcome.
+
+
+class Database:
+    def __init__(self, home: Path) -> None:
+        self._url = _outside_url()
+        self._server = None if self._url else EmbeddedServer(home)
+        self._pool: ConnectionPool[psycopg.Connection[Row]] = ConnectionPool(
+            self._conninfo,
+            kwargs={"autocommit": True, "connect_timeout": PATIENCE},
+            min_size=0,
+            max_size=CONNECTIONS,
+            open=False,
+            configure=_prepare,
+            check=self._check,
+            timeout=PATIENCE,
+            reconnect_timeout=1,
+            num_workers=1,
+        )
+        try:
+            with self.own_session() as session:
+                migrate(session)
+            self._pool.open()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._pool.close()
+        if self._server:
+            self._server.leave()
+
+    @contextmanager
+    def transaction(self, snapshot: bool = False) -> Iterator[Session]:
+        """Commits at the end, unless there is an error. A `snapshot` sees the data as of its first query."""
+        with _explained(), self._pool.connection() as connection:
+            connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ if snapshot else None
+            with connection.transaction():
+                yield Session(connection)
+
+    @contextmanager
+    def own_session(self) -> Iterator[Session]:
+        """A connection outside the pool, for what lasts as long as a connection does."""
+        with _explained(), psycopg.connect(self._conninfo(), autocommit=True, connect_timeout=PATIENCE) as connection:
+            session = Session(connection)
+            session.run("prepare_session")
+            yield session
+
+    def _conninfo(self) -> str:
+        return self._server.conninfo() if self._server else self._url
+
+    def _check(self, connection: psycopg.Connection[Row]) -> None:
+        try:
+            ConnectionPool.check_connection(connection)
+        except psycopg.OperationalError:
+            self._pool.drain()  # The server went away, so the other idle connections are dead too.
+            raise
+
+
+def _outside_url() -> str:
+    url = os.environ.get("CBIR_DATABASE_URL", "").strip()
+    try:
+        conninfo_to_dict(url)
+    except psycopg.ProgrammingError:
+        # The parser's message would repeat the password.
+        raise BadInput("CBIR_DATABASE_URL is not of the form postgresql://USER:PASSWORD@HOST/DATABASE.") from None
+    return url
+
+
+def _prepare(connection: psycopg.Connection[Row]) -> None:
+    register_vector(connection)
+    Session(connection).run("prepare_session")
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except psycopg.errors.DiskFull as error:
+        raise DatabaseAway("The database's disk is full. Free some space; nothing stored is lost.") from error
+    except psycopg.errors.ProgramLimitExceeded as error:
+        raise CbirError(f"The database refused that as too large: {error}") from error
+    except psycopg.OperationalError as error:
+        raise DatabaseAway(f"The database is away: {' '.join(str(error).split())}") from error

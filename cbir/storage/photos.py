@@ -1,0 +1,118 @@
+"""Photos, their analyses and their labels, to rows and back."""
+
+import io
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import msgspec
+import numpy as np
+from pgvector import HalfVector
+from PIL import Image
+
+from ..analysis.regions import Regions, geometry_type
+from ..analysis.result import Analysis
+from ..arrays import Array
+from ..errors import NotFound
+from ..recognition.labelling import label, labels_type
+from ..search.layout import photo_layouts
+from .session import Session
+from .state import State
+
+LARGEST_ID = 2**63 - 1
+
+
+class Photo(msgspec.Struct, frozen=True):
+    id: int
+    path: str  # The first of `paths`.
+    paths: list[str]  # Every file with this content.
+    width: int
+    height: int
+    taken: datetime | None
+
+
+@dataclass(frozen=True)
+class NewPhoto:
+    hash: bytes
+    size: int
+    analysis: Analysis
+
+
+def store_photos(session: Session, state: State, photos: Sequence[NewPhoto]) -> None:
+    """Store and label photos. One that is stored already is left as it is."""
+    by_hash = {photo.hash: photo for photo in photos}
+    analyses = [photo.analysis for photo in by_hash.values()]
+    added = session.rows(
+        "add_photos",
+        hashes=list(by_hash),
+        sizes=[photo.size for photo in by_hash.values()],
+        widths=[analysis.width for analysis in analyses],
+        heights=[analysis.height for analysis in analyses],
+        taken=[analysis.taken for analysis in analyses],
+    )
+    if not added:
+        return
+    new = {photo_id: by_hash[digest].analysis for digest, photo_id, _ in added}
+    thumbnails = ((photo_id, new[photo_id].thumbnail) for _, photo_id, has_one in added if not has_one)
+    session.copy("copy_thumbnails", ["int8", "bytea"], thumbnails)
+    rows = (
+        (photo_id, a.regions.geometry.tobytes(), a.regions.codes.tobytes(), _png(a.region_map))
+        for photo_id, a in new.items()
+    )
+    session.copy("copy_analyses", ["int8", "bytea", "bytea", "bytea"], rows)
+    session.copy("copy_signatures", ["int8", "halfvec"], ((i, HalfVector(a.signature)) for i, a in new.items()))
+    regions = Regions.join([analysis.regions for analysis in new.values()])
+    store_labels(session, state, list(new), regions, label(regions, state.library))
+
+
+def store_labels(session: Session, state: State, ids: Sequence[int], regions: Regions, labels: Array) -> None:
+    held = (sorted(set(row) - {0}) for row in labels["label"].tolist())
+    rows = (
+        (photo_id, state.version, patterns, layout, record.tobytes())
+        for photo_id, patterns, layout, record in zip(ids, held, photo_layouts(regions, labels), labels, strict=True)
+    )
+    # In a binary COPY, bytes in a type's own wire format are as good as a value of the type.
+    session.copy("copy_labellings", ["int8", "int4", "int4[]", "bytea", "bytea"], rows)
+
+
+def unpack_regions(state: State, geometries: Sequence[bytes], appearances: Sequence[bytes] = ()) -> Regions:
+    """Without `appearances`, the regions have appearance vectors of length 0."""
+    capacity, width = state.recipe.capacity, state.recipe.width if appearances else 0
+    codes = np.frombuffer(b"".join(appearances), np.int8).reshape(len(geometries), capacity, width)
+    return Regions(np.frombuffer(b"".join(geometries), geometry_type(capacity)), codes)
+
+
+def unpack_labels(state: State, records: Sequence[bytes]) -> Array:
+    return np.frombuffer(b"".join(records), labels_type(state.recipe.capacity))
+
+
+def load_analysis(session: Session, state: State, photo_id: int) -> tuple[Analysis, Array]:
+    """A stored photo's analysis and labels."""
+    rows = session.rows("photo_analysis", id=photo_id) if 0 < photo_id <= LARGEST_ID else []
+    if not rows:
+        raise no_photo(photo_id)
+    width, height, taken, thumbnail, vector, region_map, geometry, appearance, labels = rows[0]
+    regions = unpack_regions(state, [geometry], [appearance])
+    numbers = np.asarray(Image.open(io.BytesIO(region_map)))
+    analysis = Analysis(width, height, taken, thumbnail, vector.to_numpy().astype(np.float16), numbers, regions)
+    return analysis, unpack_labels(state, [labels])
+
+
+def load_photos(session: Session, ids: Sequence[int]) -> list[Photo]:
+    """In the order given, without those whose last file has gone."""
+    found = {}
+    for photo_id, width, height, taken, locations in session.rows("photos", ids=list(ids)):
+        paths = [os.fsdecode(path) for path in locations]
+        found[photo_id] = Photo(photo_id, paths[0], paths, width, height, taken)
+    return [found[photo_id] for photo_id in ids if photo_id in found]
+
+
+def no_photo(photo_id: int) -> NotFound:
+    return NotFound(f"The collection has no photo number {photo_id}. Its file may have been deleted.")
+
+
+def _png(region_map: Array) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(region_map).save(file, "PNG")
+    return file.getvalue()

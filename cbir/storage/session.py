@@ -1,0 +1,46 @@
+"""Run the named queries of sql/queries. All other code reaches the database through this."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import psycopg
+
+Row = tuple[Any, ...]
+
+
+@cache
+def queries() -> dict[str, str]:
+    """A line `-- name: x` starts a query. `-- include: x` stands for the text of another."""
+    named: dict[str, str] = {}
+    for file in (files("cbir.sql") / "queries").iterdir():
+        parts = re.split(r"^-- name: (\w+)\n", file.read_text("utf-8"), flags=re.MULTILINE)
+        named.update(zip(parts[1::2], parts[2::2], strict=True))
+    return {name: re.sub(r"-- include: (\w+)", lambda m: named[m[1]], text) for name, text in named.items()}
+
+
+class Session:
+    def __init__(self, connection: psycopg.Connection[Row]) -> None:
+        self.connection = connection
+
+    def run(self, query: str, /, **values: Any) -> int:
+        """Run a query, and return how many rows it touched."""
+        return self.connection.execute(queries()[query].encode(), values or None).rowcount
+
+    def rows(self, query: str, /, **values: Any) -> list[Row]:
+        return self.connection.execute(queries()[query].encode(), values, binary=True).fetchall()
+
+    def column(self, query: str, /, **values: Any) -> list[Any]:
+        return [row[0] for row in self.rows(query, **values)]
+
+    def value(self, query: str, /, **values: Any) -> Any:
+        """The first column of the first row, or None."""
+        return next(iter(self.column(query, **values)), None)
+
+    def copy(self, query: str, types: Sequence[str], rows: Iterable[Row]) -> None:
+        with self.connection.cursor().copy(queries()[query].encode()) as copy:
+            copy.set_types(types)
+            for row in rows:
+                copy.write_row(row)

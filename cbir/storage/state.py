@@ -1,0 +1,43 @@
+"""The collection's recipe and pattern library, as of one version."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from ..analysis.recipe import Recipe
+from ..recognition.library import Library, starter_library
+from .session import Session
+
+
+@dataclass(frozen=True)
+class State:
+    version: int
+    recipe: Recipe
+    library: Library
+
+
+class StateCache:
+    """Reads the library again only when another process has changed it."""
+
+    def __init__(self) -> None:
+        self._state: State | None = None
+
+    def get(self, session: Session, hold: bool = False) -> State:
+        """With `hold`, the state can't change until the session's transaction ends."""
+        version, state = session.value("hold_collection" if hold else "collection_version"), self._state
+        if state is None or state.version != version:
+            ((version, recipe, library),) = session.rows("collection")
+            decode = msgspec.json.decode
+            self._state = state = State(version, decode(recipe, type=Recipe), decode(library, type=Library))
+        return state
+
+
+def create_state(session: Session) -> None:
+    if session.value("collection_version") is None:
+        recipe = Recipe()
+        library = starter_library(recipe.encoder)
+        session.run("create_collection", recipe=msgspec.json.encode(recipe), library=msgspec.json.encode(library))
+
+
+def save_state(session: Session, recipe: Recipe, library: Library) -> None:
+    session.run("update_collection", recipe=msgspec.json.encode(recipe), library=msgspec.json.encode(library))

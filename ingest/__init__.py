@@ -1,0 +1,1 @@
+"""The daemon: finds files, analyses them in parallel and stores the results."""

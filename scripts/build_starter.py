@@ -1,0 +1,88 @@
+"""Rebuild the fitted numbers in cbir/starter from the training photos of three public sets.
+
+    python scripts/build_starter.py DATA
+
+DATA holds stanford-background, msrc-v2 and labelmefacade, each with a labelled set in train/.
+"""
+
+import dataclasses
+import gzip
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from skimage.color import rgb2lab
+
+from cbir.analysis.decode import decode
+from cbir.analysis.recipe import Recipe
+from cbir.analysis.signature import COLOUR, colour_histogram
+from cbir.analysis.workers import Workers, in_order
+from cbir.recognition.labelled_set import Labelled, open_set
+from cbir.recognition.learning import Evidence, gather, learn
+from cbir.recognition.library import Library, Pattern
+
+STARTER = Path(__file__).resolve().parent.parent / "cbir/starter"
+SETS = ["stanford-background", "msrc-v2", "labelmefacade"]
+
+# One name per idea.
+SAME = {"vegetation": "tree", "pavement": "road", "face": "person", "body": "person"}
+SYNONYMS = {
+    "aeroplane": ("airplane", "plane", "aircraft"),
+    "bicycle": ("bike",),
+    "boat": ("ship",),
+    "building": ("house",),
+    "cow": ("cattle",),
+    "grass": ("lawn", "meadow"),
+    "mountain": ("hill",),
+    "person": ("face", "body", "human"),
+    "road": ("street", "pavement", "sidewalk"),
+    "tree": ("vegetation", "forest", "bush"),
+    "water": ("sea", "lake", "river", "ocean"),
+}
+PARENTS = {
+    **dict.fromkeys(["bird", "cat", "cow", "dog", "horse", "sheep"], "animal"),
+    **dict.fromkeys(["aeroplane", "bicycle", "boat", "car"], "vehicle"),
+}
+SCENERY = ["building", "grass", "mountain", "road", "sky", "tree", "water"]
+
+
+def photos(data: Path) -> Iterator[Labelled]:
+    for name in SETS:
+        for photo in open_set(data / name / "train"):
+            yield dataclasses.replace(photo, names=tuple(SAME.get(name, name) for name in photo.names))
+
+
+def fit_colours(data: Path) -> None:
+    histograms = np.stack([colour_histogram(rgb2lab(decode(photo.data, 105).pixels)) for photo in photos(data)])
+    variances, axes = np.linalg.eigh(np.cov(histograms.T))
+    kept = slice(-(COLOUR.stop - COLOUR.start), None)
+    whitening = (axes / np.sqrt(variances + 0.1 * variances.mean()))[:, kept].T
+    np.save(STARTER / "colours.npy", np.vstack([histograms.mean(axis=0), whitening]).astype(np.float16))
+
+
+def without_foreground(evidence: Evidence) -> Evidence:
+    """Stanford's "foreground" is any thing at all: it is not scenery, and says nothing of cows or cars."""
+    column = 1 + evidence.names.index("foreground")
+    shares = np.delete(evidence.shares, column, axis=2)
+    shares[..., 0] = evidence.shares[..., column]
+    names = [name for name in evidence.names if name != "foreground"]
+    exempt = (shares[..., :1] > 0.2 * shares.sum(axis=2, keepdims=True)) & ~np.isin(names, SCENERY)
+    return Evidence(evidence.regions, shares, names, exempt)
+
+
+def fit_patterns(data: Path, recipe: Recipe) -> None:
+    with Workers() as workers:
+        analysed = in_order(workers, ((photo, photo.data) for photo in photos(data)), recipe)
+        evidence = without_foreground(gather((photo, future.result()) for photo, future in analysed))
+    named = [Pattern(name, synonyms=SYNONYMS.get(name, ()), parent=PARENTS.get(name)) for name in evidence.names]
+    library = learn(Library(recipe.encoder).with_patterns(named), evidence, "starter")
+    packed = gzip.compress(msgspec.json.encode(library), mtime=0)
+    (STARTER / f"{recipe.encoder}-patterns.json.gz").write_bytes(packed)
+    print(f"{len(library.patterns)} patterns and {len(library.rules.pairs)} rules in {len(packed):,} bytes")
+
+
+if __name__ == "__main__":
+    fit_colours(Path(sys.argv[1]))
+    fit_patterns(Path(sys.argv[1]), Recipe())

@@ -1,0 +1,74 @@
+-- One row: the choices that every stored analysis follows, and the pattern library.
+CREATE TABLE collection (
+    single boolean PRIMARY KEY DEFAULT true CHECK (single),
+    version integer NOT NULL DEFAULT 1,  -- Goes up with each change to this row.
+    recipe bytea NOT NULL,               -- JSON
+    library bytea NOT NULL               -- JSON
+);
+
+-- Paths are bytes, since file names need not be UTF-8. They are indexed by hash, since they can be
+-- longer than an index entry.
+CREATE TABLE source (
+    id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    path bytea NOT NULL
+);
+CREATE UNIQUE INDEX source_path ON source (sha256(path));
+
+-- A photo is its content.
+CREATE TABLE photo (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    hash bytea NOT NULL UNIQUE,  -- SHA-256 of the file
+    size bigint NOT NULL,
+    width integer NOT NULL,
+    height integer NOT NULL,
+    taken timestamp
+);
+
+-- A file under a source. The pending ones are the daemon's queue.
+CREATE TABLE location (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    source_id integer NOT NULL REFERENCES source ON DELETE CASCADE,
+    path bytea NOT NULL,
+    size bigint NOT NULL,
+    modified bigint NOT NULL,  -- Nanoseconds.
+    state text NOT NULL DEFAULT 'pending' CHECK (state IN ('pending', 'photo', 'skipped', 'other')),
+    photo_id bigint REFERENCES photo,
+    reason text,               -- Why it was skipped.
+    claimed_by bigint          -- The advisory lock of the process that is working on it.
+);
+CREATE UNIQUE INDEX location_path ON location (sha256(path));
+CREATE INDEX location_photo ON location (photo_id);
+CREATE INDEX location_queue ON location (modified DESC) WHERE state = 'pending';
+
+CREATE TABLE thumbnail (
+    photo_id bigint PRIMARY KEY REFERENCES photo ON DELETE CASCADE,
+    jpeg bytea NOT NULL
+);
+
+-- A photo's regions are packed arrays, so that ranking reads one row a photo. docs/storage.md has the formats.
+CREATE TABLE analysis (
+    photo_id bigint PRIMARY KEY REFERENCES photo ON DELETE CASCADE,
+    geometry bytea NOT NULL,
+    appearance bytea NOT NULL,
+    region_map bytea NOT NULL
+);
+
+CREATE TABLE signature (
+    photo_id bigint PRIMARY KEY REFERENCES analysis ON DELETE CASCADE,
+    vector halfvec(944) NOT NULL
+);
+
+CREATE TABLE labelling (
+    photo_id bigint PRIMARY KEY REFERENCES analysis ON DELETE CASCADE,
+    version integer NOT NULL,    -- The collection's version when these labels were made.
+    patterns integer[] NOT NULL, -- The labels that the photo holds.
+    layout sparsevec NOT NULL,   -- Which patterns are where, for shortlisting sketches.
+    labels bytea NOT NULL
+);
+CREATE INDEX labelling_version ON labelling (version);
+
+ALTER TABLE thumbnail ALTER jpeg SET STORAGE EXTERNAL;
+ALTER TABLE analysis ALTER appearance SET STORAGE EXTERNAL, ALTER region_map SET STORAGE EXTERNAL,
+    ALTER geometry SET STORAGE MAIN, SET (toast_tuple_target = 4000);
+ALTER TABLE signature ALTER vector SET STORAGE PLAIN;
+ALTER TABLE labelling ALTER layout SET STORAGE MAIN, ALTER labels SET STORAGE MAIN;

@@ -1,0 +1,30 @@
+-- name: collection_version
+SELECT version FROM collection
+
+-- name: hold_collection
+-- Until this transaction ends, the recipe and the library stay as they are.
+SELECT version FROM collection FOR SHARE
+
+-- name: collection
+SELECT version, recipe, library FROM collection
+
+-- name: create_collection
+INSERT INTO collection (recipe, library) VALUES (%(recipe)s, %(library)s) ON CONFLICT DO NOTHING
+
+-- name: lock_library
+-- One teacher at a time. Search and ingestion go on meanwhile.
+SELECT pg_advisory_xact_lock(hashtext('cbir'), 2)
+
+-- name: update_collection
+UPDATE collection SET version = version + 1, recipe = %(recipe)s, library = %(library)s
+
+-- name: status
+SELECT count(*) FILTER (WHERE state = 'photo'),
+       count(*) FILTER (WHERE state = 'skipped'),
+       count(*) FILTER (WHERE state = 'pending'),
+       count(*) FILTER (WHERE state = 'other'),
+       (SELECT count(*) FROM labelling WHERE version < (SELECT version FROM collection))
+FROM location
+
+-- name: skipped
+SELECT path, reason FROM location WHERE state = 'skipped' ORDER BY path

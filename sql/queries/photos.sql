@@ -1,0 +1,69 @@
+-- name: lock_photos
+-- One writer of photos at a time, for a few milliseconds each. That rules out deadlocks between ingests.
+SELECT pg_advisory_xact_lock(hashtext('cbir'), 3)
+
+-- name: is_analysed
+SELECT EXISTS (SELECT FROM photo JOIN analysis ON photo_id = id WHERE hash = %(hash)s)
+
+-- name: add_photos
+-- Returns those that still need their analysis stored.
+WITH added AS (
+    INSERT INTO photo (hash, size, width, height, taken)
+    SELECT * FROM unnest(
+        %(hashes)s::bytea[], %(sizes)s::bigint[], %(widths)s::int[], %(heights)s::int[], %(taken)s::timestamp[]
+    )
+    ON CONFLICT (hash) DO UPDATE SET size = excluded.size
+    RETURNING hash, id
+)
+SELECT hash, id, EXISTS (SELECT FROM thumbnail WHERE photo_id = id)
+FROM added WHERE NOT EXISTS (SELECT FROM analysis WHERE photo_id = id)
+
+-- name: copy_thumbnails
+COPY thumbnail (photo_id, jpeg) FROM STDIN (FORMAT BINARY)
+
+-- name: copy_analyses
+COPY analysis (photo_id, geometry, appearance, region_map) FROM STDIN (FORMAT BINARY)
+
+-- name: copy_signatures
+COPY signature (photo_id, vector) FROM STDIN (FORMAT BINARY)
+
+-- name: copy_labellings
+COPY labelling (photo_id, version, patterns, layout, labels) FROM STDIN (FORMAT BINARY)
+
+-- name: stale_photos
+SELECT photo_id FROM labelling WHERE version < %(version)s
+
+-- name: regions
+SELECT photo_id, geometry, appearance FROM analysis WHERE photo_id = ANY (%(ids)s)
+
+-- name: drop_labellings
+DELETE FROM labelling WHERE photo_id = ANY (%(ids)s) RETURNING photo_id
+
+-- name: photo_analysis
+SELECT width, height, taken, jpeg, vector, region_map, geometry, appearance, labels
+FROM photo
+JOIN thumbnail ON thumbnail.photo_id = id
+JOIN analysis ON analysis.photo_id = id
+JOIN signature ON signature.photo_id = id
+JOIN labelling ON labelling.photo_id = id
+WHERE id = %(id)s
+
+-- name: photos
+SELECT photo.id, width, height, taken, array_agg(path ORDER BY path)
+FROM photo JOIN location ON photo_id = photo.id
+WHERE photo.id = ANY (%(ids)s)
+GROUP BY photo.id
+
+-- name: gallery
+SELECT photo_id FROM signature
+WHERE photo_id > %(after)s AND EXISTS (SELECT FROM location WHERE location.photo_id = signature.photo_id)
+ORDER BY photo_id LIMIT %(count)s
+
+-- name: thumbnail
+SELECT jpeg FROM thumbnail WHERE photo_id = %(id)s
+
+-- name: photo_files
+SELECT path, hash FROM location JOIN photo ON photo.id = photo_id WHERE photo_id = %(id)s ORDER BY path
+
+-- name: label_counts
+SELECT pattern, count(*) FROM labelling, unnest(patterns) AS pattern GROUP BY pattern
