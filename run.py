@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Set cbir up in .venv if need be, and run it. This needs nothing but Python.
 
-    python3 run.py serve FOLDER     or any other cbir command
-    python3 run.py test             the tests; further arguments go to pytest
+python3 run.py serve FOLDER     or any other cbir command
+python3 run.py test             the tests; further arguments go to pytest
 """
 
 import hashlib

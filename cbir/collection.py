@@ -109,7 +109,8 @@ class Collection:
     def label_counts(self) -> dict[str, int]:
         """How many photos hold each pattern's label."""
         with self.database.transaction() as session:
-            library, counts = self.states.get(session).library, dict(session.rows("label_counts"))
+            library = self.states.get(session).library
+            counts: dict[int, int] = dict(session.rows("label_counts"))
         return {pattern.name: counts.get(pattern.id, 0) for pattern in library.patterns}
 
     def status(self) -> Status:

@@ -45,7 +45,9 @@ def describe(analysis: Analysis, labels: Array, library: Library) -> Description
     """`labels` is a batch of one, as `analysis.regions` is."""
     record, regions = labels[0], []
     for number in range(int(analysis.region_map.max()) + 1):
-        columns = (record[name][number].tolist() for name in ("pattern", "possibility", "necessity", "consistency"))
+        columns = (
+            record[name][number].tolist() for name in ("pattern", "possibility", "necessity", "consistency")
+        )
         candidates = [
             Candidate(name, 1 - p, p, n, hesitation(p, n), *intuitionistic_pair(p, n), consistency)
             for pattern, p, n, consistency in zip(*columns, strict=True)

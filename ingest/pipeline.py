@@ -32,7 +32,9 @@ class Outcome:
 class Pipeline:
     """One pass over the queue. Other processes may be making theirs, and each file goes to one of them."""
 
-    def __init__(self, photos: Collection, keeper: Session, executor: Executor, sources: Sequence[int]) -> None:
+    def __init__(
+        self, photos: Collection, keeper: Session, executor: Executor, sources: Sequence[int]
+    ) -> None:
         self._photos, self._keeper, self._executor, self._sources = photos, keeper, executor, list(sources)
         self._worker = secrets.randbits(62)
         keeper.run("hold_claims", worker=self._worker)
@@ -55,7 +57,9 @@ class Pipeline:
         self._flush(progress)
 
     def _claimed(self) -> Iterator[tuple[int, bytes]]:
-        while rows := self._keeper.rows("claim_files", worker=self._worker, sources=self._sources, count=BATCH):
+        while rows := self._keeper.rows(
+            "claim_files", worker=self._worker, sources=self._sources, count=BATCH
+        ):
             yield from ((location, path) for location, path, _, _ in sorted(rows, key=lambda row: -row[3]))
 
     def _begin(self, location: int, path: bytes) -> None:
@@ -79,7 +83,9 @@ class Pipeline:
             try:
                 self._analysed.append(NewPhoto(digest, size, future.result()))
             except Unreadable as error:
-                self._outcomes += [Outcome(i, "skipped", reason=str(error)) for i in self._waiting.pop(digest)]
+                self._outcomes += [
+                    Outcome(i, "skipped", reason=str(error)) for i in self._waiting.pop(digest)
+                ]
         self._flush_if_due(progress)
 
     def _flush_if_due(self, progress: Callable[[int, int], None]) -> None:
@@ -90,7 +96,9 @@ class Pipeline:
         """Photos and their locations go in together or not at all."""
         analysed, outcomes = self._analysed, self._outcomes
         self._analysed, self._outcomes, self._flushed = [], [], time.monotonic()
-        outcomes += [Outcome(i, "photo", photo.hash) for photo in analysed for i in self._waiting.pop(photo.hash)]
+        outcomes += [
+            Outcome(i, "photo", photo.hash) for photo in analysed for i in self._waiting.pop(photo.hash)
+        ]
         if not outcomes:
             return
         with self._photos.database.transaction() as session:

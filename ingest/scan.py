@@ -10,7 +10,9 @@ from cbir.storage.sources import Source, load_sources
 
 def scan(database: Database, source: Source) -> None:
     with database.transaction() as session:
-        known = {path: (size, modified) for path, size, modified in session.rows("source_files", source=source.id)}
+        known = {
+            path: (size, modified) for path, size, modified in session.rows("source_files", source=source.id)
+        }
         others = {os.fsencode(other.path) for other in load_sources(session) if other != source}
     changed = [
         (path, found.st_size, found.st_mtime_ns)

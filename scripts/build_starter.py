@@ -55,7 +55,9 @@ def photos(data: Path) -> Iterator[Labelled]:
 
 
 def fit_colours(data: Path) -> None:
-    histograms = np.stack([colour_histogram(rgb2lab(decode(photo.data, 105).pixels)) for photo in photos(data)])
+    histograms = np.stack(
+        [colour_histogram(rgb2lab(decode(photo.data, 105).pixels)) for photo in photos(data)]
+    )
     variances, axes = np.linalg.eigh(np.cov(histograms.T))
     kept = slice(-(COLOUR.stop - COLOUR.start), None)
     whitening = (axes / np.sqrt(variances + 0.1 * variances.mean()))[:, kept].T
@@ -76,7 +78,9 @@ def fit_patterns(data: Path, recipe: Recipe) -> None:
     with Workers() as workers:
         analysed = in_order(workers, ((photo, photo.data) for photo in photos(data)), recipe)
         evidence = without_foreground(gather((photo, future.result()) for photo, future in analysed))
-    named = [Pattern(name, synonyms=SYNONYMS.get(name, ()), parent=PARENTS.get(name)) for name in evidence.names]
+    named = [
+        Pattern(name, synonyms=SYNONYMS.get(name, ()), parent=PARENTS.get(name)) for name in evidence.names
+    ]
     library = learn(Library(recipe.encoder).with_patterns(named), evidence, "starter")
     packed = gzip.compress(msgspec.json.encode(library), mtime=0)
     (STARTER / f"{recipe.encoder}-patterns.json.gz").write_bytes(packed)

@@ -37,7 +37,10 @@ class Access:
         self._cookie_name = "cbir-" + hmac.new(self._token, b"name", "sha256").hexdigest()[:8]
         self._tickets: set[str] = set()
         self._public = host not in LOOPBACK
-        self._names = LOOPBACK | {host.lower(), *os.environ.get("CBIR_HOSTS", "").lower().replace(",", " ").split()}
+        self._names = LOOPBACK | {
+            host.lower(),
+            *os.environ.get("CBIR_HOSTS", "").lower().replace(",", " ").split(),
+        }
         if self._public:
             self._names |= {name := socket.gethostname().lower(), f"{name}.local"}
 
@@ -49,7 +52,10 @@ class Access:
     def check(self) -> Response | None:
         """Runs before every request."""
         if not self._is_our_host():
-            abort(403, "This server doesn't answer to that host name. Add the name to CBIR_HOSTS if it is yours.")
+            abort(
+                403,
+                "This server doesn't answer to that host name. Add the name to CBIR_HOSTS if it is yours.",
+            )
         if request.method not in ("GET", "HEAD") and _is_cross_site():
             abort(403, "Pages of other sites may not send anything here.")
         if request.method == "GET" and self._is_token(request.args.get("token", "")):
@@ -57,7 +63,9 @@ class Access:
         scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer" and hmac.compare_digest(bearer.strip().encode("latin-1"), self._token):
             return None
-        if not hmac.compare_digest(request.cookies.get(self._cookie_name, "").encode(), self._cookie.encode()):
+        if not hmac.compare_digest(
+            request.cookies.get(self._cookie_name, "").encode(), self._cookie.encode()
+        ):
             abort(401, "This needs the access token. Open the link that `cbir serve` printed.")
         return None
 

@@ -16,7 +16,11 @@ api = Blueprint("api", __name__)
 @api.post("/search")
 def search() -> Response:
     """The body is a query. As a form, it has the file in `image` and the rest, as JSON, in `query`."""
-    fields = _parsed(request.form.get("query", "{}") if request.files or request.mimetype == "multipart/form-data" else request.get_data())
+    fields = _parsed(
+        request.form.get("query", "{}")
+        if request.files or request.mimetype == "multipart/form-data"
+        else request.get_data()
+    )
     if "image" in request.files:
         fields["image"] = request.files["image"].read()
     return answer({"results": collection().run(parse_query(fields))})
@@ -29,7 +33,9 @@ def status() -> Response:
 
 @api.get("/patterns")
 def patterns() -> Response:
-    return answer({"patterns": [{"name": name, "photos": n} for name, n in collection().label_counts().items()]})
+    return answer(
+        {"patterns": [{"name": name, "photos": n} for name, n in collection().label_counts().items()]}
+    )
 
 
 @api.get("/photos")
@@ -40,7 +46,13 @@ def gallery() -> Response:
 @api.get("/photos/<int(max=9223372036854775807):photo_id>")
 def photo(photo_id: int) -> Response:
     seen = collection().describe(photo_id)
-    return answer({"photo": collection().photo(photo_id), "regions": seen.regions, "region_map": seen.region_map.tolist()})
+    return answer(
+        {
+            "photo": collection().photo(photo_id),
+            "regions": seen.regions,
+            "region_map": seen.region_map.tolist(),
+        }
+    )
 
 
 def _parsed(text: str | bytes) -> dict[str, Any]:

@@ -20,13 +20,15 @@ THREADS = 8
 
 @click.command()
 @click.argument("folders", nargs=-1, metavar="[FOLDER]...")
-@click.option("--port", type=click.IntRange(0, 65535), help=f"Default: {PORT}, or any free port if that is taken.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), help=f"Default: {PORT}, or any free port if that is taken."
+)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--no-browser", is_flag=True, help="Don't open a browser.")
 @click.option("--no-daemon", is_flag=True, help="Only answer searches; `cbir ingest --watch` runs elsewhere.")
 def serve(folders: tuple[str, ...], port: int | None, host: str, no_browser: bool, no_daemon: bool) -> None:
     """Run everything: the database, the daemon and the web app."""
-    import waitress
+    from waitress.server import create_server
 
     from cbir.analysis.model import model_files
     from cbir.storage.sources import add_sources
@@ -43,14 +45,16 @@ def serve(folders: tuple[str, ...], port: int | None, host: str, no_browser: boo
         token = access_token(photos.home)
         access = Access(token, host)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A page of thumbnails always queues.
-        server = waitress.create_server(
+        server = create_server(
             create_app(photos, access), sockets=[listener], threads=THREADS, max_request_body_size=MOST_UPLOAD
         )
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
         click.echo(f"cbir is at {address}?token={quote(token, safe='')}\nPress Ctrl-C to stop.")
         if not no_browser:
-            threading.Thread(target=_open_browser, args=[f"{address}?token={access.ticket()}"], daemon=True).start()
+            threading.Thread(
+                target=_open_browser, args=[f"{address}?token={access.ticket()}"], daemon=True
+            ).start()
         with nullcontext() if no_daemon else daemon_running():
             server.run()
 
@@ -62,7 +66,9 @@ def _listen(host: str, port: int | None) -> socket.socket:
     except OSError as error:
         if port is None and error.errno == errno.EADDRINUSE:
             return _listen(host, 0)
-        raise cbir.BadInput(f"Can't listen on {host}: {error.strerror}. Try another --port or --host.") from error
+        raise cbir.BadInput(
+            f"Can't listen on {host}: {error.strerror}. Try another --port or --host."
+        ) from error
 
 
 def _open_browser(link: str) -> None:

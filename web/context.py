@@ -16,4 +16,6 @@ def collection() -> Collection:
 
 def answer(value: Any) -> Response:
     """JSON. The standard encoder, unlike msgspec's, can write file names that aren't UTF-8."""
-    return Response(json.dumps(msgspec.to_builtins(value), separators=(",", ":")), mimetype="application/json")
+    return Response(
+        json.dumps(msgspec.to_builtins(value), separators=(",", ":")), mimetype="application/json"
+    )

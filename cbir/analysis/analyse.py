@@ -30,7 +30,9 @@ def analyse(data: bytes, recipe: Recipe) -> Analysis:
     region_map = merged(lab, encoding.patches, recipe.capacity)
     features = describe(region_map, rgb, np.asarray(scaled.convert("L"), np.float32) / 255)
     appearance = pool_patches(region_map, encoding.patches)
-    regions = Regions.pack(recipe.capacity, features, appearance, *grid_directions(region_map), contacts(region_map))
+    regions = Regions.pack(
+        recipe.capacity, features, appearance, *grid_directions(region_map), contacts(region_map)
+    )
     return Analysis(
         picture.width,
         picture.height,

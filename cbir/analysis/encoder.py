@@ -45,8 +45,9 @@ def _session(quantised: bool) -> Any:
 def _positions(rows: int, columns: int, quantised: bool) -> Array:
     table = np.load(model_files(quantised)[1])
     trained = table[1:].reshape(TRAINED_GRID, TRAINED_GRID, WIDTH)
+    # In double precision, since 8-bit layers would magnify rounding that varies with BLAS's threads.
     grid = _bicubic(columns) @ np.tensordot(_bicubic(rows), trained, 1)
-    return np.concatenate([table[:1], grid.reshape(-1, WIDTH)])[None]
+    return np.concatenate([table[:1], grid.reshape(-1, WIDTH)], dtype=np.float32)[None]
 
 
 def _bicubic(size: int) -> Array:
@@ -55,6 +56,6 @@ def _bicubic(size: int) -> Array:
     taps = np.floor(centres).astype(int)[:, None] + np.arange(-1, 3)
     gap = np.abs(centres[:, None] - taps)
     kernel = np.where(gap <= 1, 1.25 * gap**3 - 2.25 * gap**2 + 1, -0.75 * (gap - 1) * (gap - 2) ** 2)
-    matrix = np.zeros((size, TRAINED_GRID), np.float32)
+    matrix = np.zeros((size, TRAINED_GRID))
     np.add.at(matrix, (np.arange(size)[:, None], taps.clip(0, TRAINED_GRID - 1)), kernel)
     return matrix

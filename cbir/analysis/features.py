@@ -2,7 +2,12 @@
 
 NAMES = (
     *("red", "green", "blue"),
-    *(f"texture_{axis}_{scale}_{end}" for axis in "xy" for scale in ("fine", "coarse") for end in ("low", "high")),
+    *(
+        f"texture_{axis}_{scale}_{end}"
+        for axis in "xy"
+        for scale in ("fine", "coarse")
+        for end in ("low", "high")
+    ),
     *("area", "convex_area", "filled_area", "centre_x", "centre_y", "left", "top", "right", "bottom"),
     *("eccentricity", "orientation", "inertia", "inertia_x", "inertia_y", "inertia_xy"),
     *("major_axis", "minor_axis", "axis_ratio", "solidity", "euler_number"),

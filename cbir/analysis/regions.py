@@ -76,11 +76,11 @@ class Regions:
 
     @property
     def above(self) -> Array:
-        return self.geometry["above"] * np.float32(1 / 255)
+        return self.geometry["above"].astype(np.float32) / 255
 
     @property
     def right(self) -> Array:
-        return self.geometry["right"] * np.float32(1 / 255)
+        return self.geometry["right"].astype(np.float32) / 255
 
     @property
     def contact(self) -> Array:

@@ -21,7 +21,9 @@ def shape_features(region_map: Array) -> dict[str, Array]:
     euler = _euler_number(region_map, area)
     filled = area.copy()
     for region in np.flatnonzero(euler < 1):
-        outside, _ = ndimage.label(np.pad(region_map[slices[region]] != region, 1, constant_values=True), np.ones((3, 3)))
+        outside, _ = ndimage.label(
+            np.pad(region_map[slices[region]] != region, 1, constant_values=True), np.ones((3, 3))
+        )
         filled[region] = np.count_nonzero(outside != 1)
     return {
         "area": area / region_map.size,

@@ -70,7 +70,9 @@ def _region_graph(region_map: Array) -> tuple[higra.UndirectedGraph, Array]:
     first, second = region_map.take(one), region_map.take(other)
     count, crossing = int(region_map.max()) + 1, np.flatnonzero(first != second)
     first, second = first[crossing], second[crossing]
-    pairs, border = np.unique(np.minimum(first, second) * count + np.maximum(first, second), return_inverse=True)
+    pairs, border = np.unique(
+        np.minimum(first, second) * count + np.maximum(first, second), return_inverse=True
+    )
     graph = higra.UndirectedGraph(count)
     graph.add_edges(pairs // count, pairs % count)
     edges = np.full(len(one), -1)

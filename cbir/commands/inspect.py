@@ -30,4 +30,6 @@ def skipped(as_json: bool) -> None:
     if as_json:
         print_json(files)
     else:
-        click.echo("\n".join(printable(f"{file.path}: {file.reason}") for file in files) or "No file was skipped.")
+        click.echo(
+            "\n".join(printable(f"{file.path}: {file.reason}") for file in files) or "No file was skipped."
+        )

@@ -38,7 +38,9 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
 
     def show(step: str, done: int, total: int) -> None:
         if step not in bars:
-            bars[step] = tqdm(desc=step, unit=" photos", total=total, mininterval=0.2 if sys.stderr.isatty() else 5)
+            bars[step] = tqdm(
+                desc=step, unit=" photos", total=total, mininterval=0.2 if sys.stderr.isatty() else 5
+            )
         bars[step].total = total
         bars[step].update(done - bars[step].n)
         if done >= total:

@@ -58,7 +58,9 @@ def maximise(own: Array, pairs: Array) -> Array:
                 if len(option) > 1:
                     choices[:, region] = option[np.arange(len(choices)) // stride % len(option)]
                     stride *= len(option)
-            totals = consistency(pairs[photo], choices) + own[photo][np.arange(len(options)), choices].sum(axis=1)
+            totals = consistency(pairs[photo], choices) + own[photo][np.arange(len(options)), choices].sum(
+                axis=1
+            )
             choice[photo] = choices[totals.argmax()]
         else:
             for region in list(range(len(options))) * SWEEPS:

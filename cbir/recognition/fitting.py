@@ -28,7 +28,11 @@ STEPS = 200
 
 
 def fit(
-    features: Array, appearance: Array, shares: Array, exempt: Array | None = None, rivals: Array | None = None
+    features: Array,
+    appearance: Array,
+    shares: Array,
+    exempt: Array | None = None,
+    rivals: Array | None = None,
 ) -> Prototypes:
     """Fit a pattern for each column of `shares` but the first.
 
@@ -69,14 +73,20 @@ def fit(
         among = log_softmax(np.hstack([logits, rival]), axis=1)[:, :-1]
         own = counted * np.logaddexp(0, logits) - POSITIVE_WEIGHT * wanted * logits
         value = OWN_SHARE * own.sum() - (wanted * among).sum() + prior * (slopes**2).sum()
-        error = OWN_SHARE * (counted * expit(logits) - POSITIVE_WEIGHT * wanted) + claimed * np.exp(among) - wanted
+        error = (
+            OWN_SHARE * (counted * expit(logits) - POSITIVE_WEIGHT * wanted)
+            + claimed * np.exp(among)
+            - wanted
+        )
         gradient = np.vstack([(error * turned).sum(axis=0), inputs.T @ error]) + 2 * prior * slopes
         return float(value), np.vstack([BIAS_STEP * error.sum(axis=0), gradient]).ravel().astype(float)
 
     lowest = np.full((2 + inputs.shape[1], kinds), -np.inf)
     lowest[1 : 2 + bowls.shape[1]] = 0
     start, options = np.zeros(lowest.size), {"maxiter": STEPS}
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=Bounds(lowest.ravel()), options=options).x
+    best = minimize(
+        loss, start, jac=True, method="L-BFGS-B", bounds=Bounds(lowest.ravel()), options=options
+    ).x
     rows = best.reshape(-1, kinds).T
     bias, turn_weight, slopes = BIAS_STEP * rows[:, 0], rows[:, 1] * turn_scale, rows[:, 2:]
 
@@ -86,7 +96,11 @@ def fit(
     values = np.divide(from_one, weights, out=means.astype(float), where=weights > 0)
     direction = slopes[:, bowls.shape[1] :] * looks_scale
     length = np.linalg.norm(direction, axis=1)
-    at_prototype = bias - slopes @ centre + turn_weight * turn_mean + length - (from_zero * values).sum(axis=1)
+    at_prototype = (
+        bias - slopes @ centre + turn_weight * turn_mean + length - (from_zero * values).sum(axis=1)
+    )
     values[:, ORIENTATION], weights[:, ORIENTATION] = orientations, turn_weight
     top = np.maximum(weights.max(axis=1), length / 2) + 1e-9
-    return Prototypes(values, weights / top[:, None], unit(direction), length / 2 / top, at_prototype / top, 1 / top)
+    return Prototypes(
+        values, weights / top[:, None], unit(direction), length / 2 / top, at_prototype / top, 1 / top
+    )

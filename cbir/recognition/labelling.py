@@ -36,8 +36,12 @@ def label(regions: Regions, library: Library) -> Array:
     if not library.patterns:
         return labels
     flat = photos * capacity
-    near = library.prototypes.possibility(regions.features.reshape(flat, -1), regions.appearance.reshape(flat, -1))
-    rows, possibility, necessity = (x.reshape(photos, capacity, KEPT) for x in best_candidates(near, library.kin))
+    near = library.prototypes.possibility(
+        regions.features.reshape(flat, -1), regions.appearance.reshape(flat, -1)
+    )
+    rows, possibility, necessity = (
+        x.reshape(photos, capacity, KEPT) for x in best_candidates(near, library.kin)
+    )
     held = (possibility >= FAINTEST) & (regions.area > 0)[..., None]
     rows, possibility = rows * held, possibility * held
     choice, labels["consistency"] = refine(regions, rows, possibility, library)

@@ -33,7 +33,9 @@ def gather(lessons: Iterable[tuple[Labelled, Analysis]]) -> Evidence:
     for lesson, analysis in lessons:
         table = region_shares(analysis, lesson.mask, len(lesson.names))
         shown = [k for k in range(1, len(lesson.names)) if table[:, k].any()]
-        found.append([(names.setdefault(folded(lesson.names[k]), lesson.names[k]), table[:, k]) for k in shown])
+        found.append(
+            [(names.setdefault(folded(lesson.names[k]), lesson.names[k]), table[:, k]) for k in shown]
+        )
         batches.append(analysis.regions)
     if not names:
         raise BadInput("The masks label no pixel, so there is nothing to learn. 0 stands for unlabelled.")
@@ -47,7 +49,9 @@ def gather(lessons: Iterable[tuple[Labelled, Analysis]]) -> Evidence:
 
 def region_shares(analysis: Analysis, mask: Array, kinds: int) -> Array:
     """(regions, kinds): the share of the photo that is in each region and has each mask value."""
-    table = overlaps(resize_map(analysis.region_map, mask.shape), mask, (analysis.regions.area.shape[1], kinds))
+    table = overlaps(
+        resize_map(analysis.region_map, mask.shape), mask, (analysis.regions.area.shape[1], kinds)
+    )
     return (table / mask.size).astype(np.float32)
 
 
@@ -57,7 +61,9 @@ def learn(library: Library, evidence: Evidence, origin: Origin) -> Library:
     used = shares.sum(axis=2) > 0
     features, appearance = regions.features[used], regions.appearance[used]
     exempt = None if evidence.exempt is None else evidence.exempt[used]
-    prototypes = fit(features, appearance, shares[used], exempt, best_rivals(library, names, features, appearance))
+    prototypes = fit(
+        features, appearance, shares[used], exempt, best_rivals(library, names, features, appearance)
+    )
     library = library.with_patterns(fitted_patterns(names, prototypes, library.encoder, origin))
 
     kinds = shares[..., 1:] / np.maximum(regions.area[..., None], 1e-9)

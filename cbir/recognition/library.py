@@ -132,7 +132,10 @@ class Library(msgspec.Struct, frozen=True, dict=True):
             if pattern.scale:
                 midpoint[row], softness[row] = pattern.scale.midpoint, pattern.scale.softness
             if pattern.appearance and pattern.appearance.encoder != self.encoder:
-                midpoint[row], softness[row] = -1, 1e-3  # Kept for its own encoder, and near nothing meanwhile.
+                midpoint[row], softness[row] = (
+                    -1,
+                    1e-3,
+                )  # Kept for its own encoder, and near nothing meanwhile.
             elif pattern.appearance:
                 appearance[row] = unit(np.frombuffer(pattern.appearance.vector, "<f2"))
                 weight[row] = pattern.appearance.weight
@@ -155,7 +158,9 @@ class Library(msgspec.Struct, frozen=True, dict=True):
     @cached_property
     def _spellings(self) -> tuple[dict[str, Pattern], dict[str, Pattern]]:
         # Names come last, so that a name wins over another pattern's synonym.
-        pairs = [(word, p) for p in self.patterns for word in p.synonyms] + [(p.name, p) for p in self.patterns]
+        pairs = [(word, p) for p in self.patterns for word in p.synonyms] + [
+            (p.name, p) for p in self.patterns
+        ]
         return {folded(word): p for word, p in pairs}, {stem(word): p for word, p in pairs}
 
     @cached_property
@@ -169,8 +174,14 @@ class Library(msgspec.Struct, frozen=True, dict=True):
     def _unknown(self, name: str) -> NotFound:
         words = {folded(label): label for label in self.labels}
         words |= {word: pattern.name for word, pattern in self._spellings[0].items()}
-        nearest = dict.fromkeys(words[word] for word in difflib.get_close_matches(folded(name)[:99], words, 3))
-        advice = f"Did you mean {' or '.join(map(repr, nearest))}?" if nearest else "`cbir patterns list` has them all."
+        nearest = dict.fromkeys(
+            words[word] for word in difflib.get_close_matches(folded(name)[:99], words, 3)
+        )
+        advice = (
+            f"Did you mean {' or '.join(map(repr, nearest))}?"
+            if nearest
+            else "`cbir patterns list` has them all."
+        )
         return NotFound(f"No pattern is called {tidy(name)[:99]!r}. {advice}")
 
 
@@ -185,7 +196,9 @@ def fitted_patterns(names: Sequence[str], fit: Prototypes, encoder: Encoder, ori
         named = zip(NAMES, fit.values[row], fit.weights[row], strict=True)
         features = {feature: (short(value), short(weight)) for feature, value, weight in named if weight > 0}
         weight = short(fit.appearance_weight[row])
-        appearance = Appearance(encoder, weight, fit.appearance[row].astype("<f2").tobytes()) if weight else None
+        appearance = (
+            Appearance(encoder, weight, fit.appearance[row].astype("<f2").tobytes()) if weight else None
+        )
         scale = Scale(short(fit.midpoint[row]), short(fit.softness[row]))
         patterns.append(Pattern(name, origin=origin, features=features, appearance=appearance, scale=scale))
     return patterns

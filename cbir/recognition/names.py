@@ -7,15 +7,29 @@ from ..errors import BadInput
 
 LONGEST = 60
 IRREGULAR = {
-    **{"people": "person", "men": "man", "women": "woman", "children": "child", "geese": "goose"},
-    **{"mice": "mouse", "feet": "foot", "teeth": "tooth", "leaves": "leaf", "knives": "knife"},
-    **{"shelves": "shelf", "wolves": "wolf", "calves": "calf", "buses": "bus", "cacti": "cactus"},
+    "people": "person",
+    "men": "man",
+    "women": "woman",
+    "children": "child",
+    "geese": "goose",
+    "mice": "mouse",
+    "feet": "foot",
+    "teeth": "tooth",
+    "leaves": "leaf",
+    "knives": "knife",
+    "shelves": "shelf",
+    "wolves": "wolf",
+    "calves": "calf",
+    "buses": "bus",
+    "cacti": "cactus",
 }
 
 
 def tidy(name: str) -> str:
     """The name without invisible characters or spare spaces."""
-    shown = (c for c in unicodedata.normalize("NFKC", name) if c.isspace() or unicodedata.category(c)[0] != "C")
+    shown = (
+        c for c in unicodedata.normalize("NFKC", name) if c.isspace() or unicodedata.category(c)[0] != "C"
+    )
     return " ".join("".join(shown).split())
 
 

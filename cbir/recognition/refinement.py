@@ -15,7 +15,7 @@ SURE = 0.7
 ALIKE = (0.3, 0.8)
 SIZE_DOUBT = 0.3
 LARGE = 0.05
-LONE=0.
+LONE = 0.0
 
 
 def refine(regions: Regions, rows: Array, possibility: Array, library: Library) -> tuple[Array, Array]:
@@ -27,9 +27,11 @@ def refine(regions: Regions, rows: Array, possibility: Array, library: Library) 
     support = _support(regions, rows, possibility)
     odds = _log_odds(possibility)
     margin = (odds + SUPPORT_WEIGHT * np.maximum(support - SURE, 0)).max(axis=2, keepdims=True)
-    margin -= _log_odds(np.float32(UNKNOWN_BELOW)) + SIZE_DOUBT * np.log((area + 1e-4) / LARGE)
-    odds = odds + LONE*support
-    own = _with_unknown(np.where(possibility > 0, area * (odds - odds.max(2,keepdims=True) + margin), -np.inf))
+    margin -= _log_odds(UNKNOWN_BELOW) + SIZE_DOUBT * np.log((area + 1e-4) / LARGE)
+    odds = odds + LONE * support
+    own = _with_unknown(
+        np.where(possibility > 0, area * (odds - odds.max(2, keepdims=True) + margin), -np.inf)
+    )
     degrees = RULE_WEIGHT * area_weighted(region_degrees(regions), regions.area)
     pairs = pair_scores(_with_unknown(rows), _with_unknown(possibility), degrees, library.evaluation)
     choice = maximise(own, pairs)
@@ -51,7 +53,7 @@ def _with_unknown(values: Array) -> Array:
     return np.pad(values, ((0, 0), (0, 0), (0, 1)))
 
 
-def _log_odds(possibility: Array) -> Array:
+def _log_odds(possibility: Array | float) -> Array:
     clipped = np.clip(possibility, 1e-4, 1 - 1e-4)
     odds: Array = np.log(clipped / (1 - clipped))
     return odds

@@ -42,7 +42,7 @@ def search(session: Session, state: State, query: Query) -> list[Hit]:
             break
         count *= SERVED
     photos = load_photos(session, list(served))[: query.top]
-    return [Hit(*msgspec.structs.astuple(photo), round(served[photo.id], 4)) for photo in photos]
+    return [Hit(**msgspec.structs.asdict(photo), score=round(served[photo.id], 4)) for photo in photos]
 
 
 def _by_example(session: Session, state: State, query: Query) -> Ranker:
@@ -74,6 +74,8 @@ def _by_sketch(session: Session, state: State, query: Query) -> Ranker:
         if not rows:
             return [], np.zeros(0)
         ids, geometries, labels = zip(*rows, strict=True)
-        return list(ids), sketch_scores(Scene(unpack_regions(state, geometries), unpack_labels(state, labels)), sketch)
+        return list(ids), sketch_scores(
+            Scene(unpack_regions(state, geometries), unpack_labels(state, labels)), sketch
+        )
 
     return rank

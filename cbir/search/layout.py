@@ -20,7 +20,9 @@ def photo_layouts(regions: Regions, labels: Array) -> Iterator[bytes]:
     cover = _cover(regions.boxes)
     cover *= (regions.area * CELLS**2 / np.maximum(cover.sum(axis=2), 1e-9))[..., None]
     photo, region, rank = np.nonzero(labels["pattern"])
-    keys, key = np.unique(photo * (MOST_IDS + 1) + labels["pattern"][photo, region, rank], return_inverse=True)
+    keys, key = np.unique(
+        photo * (MOST_IDS + 1) + labels["pattern"][photo, region, rank], return_inverse=True
+    )
     weighted = cover[photo, region] * labels["possibility"][photo, region, rank, None]
     sums = np.bincount((key[:, None] * CELLS**2 + np.arange(CELLS**2)).ravel(), weighted.ravel())
     row, cell = np.divmod(np.flatnonzero(sums >= FAINTEST), CELLS**2)
@@ -29,7 +31,11 @@ def photo_layouts(regions: Regions, labels: Array) -> Iterator[bytes]:
     indices = (pattern * CELLS**2 + cell).astype(">i4")
     ends = np.searchsorted(owner, np.arange(len(regions) + 1)).tolist()
     for start, stop in zip(ends, ends[1:], strict=False):
-        yield struct.pack(">iii", DIMENSIONS, stop - start, 0) + indices[start:stop].tobytes() + values[start:stop].tobytes()
+        yield (
+            struct.pack(">iii", DIMENSIONS, stop - start, 0)
+            + indices[start:stop].tobytes()
+            + values[start:stop].tobytes()
+        )
 
 
 def sketch_layout(families: Sequence[Sequence[int]], boxes: Array) -> SparseVector:
@@ -44,6 +50,8 @@ def sketch_layout(families: Sequence[Sequence[int]], boxes: Array) -> SparseVect
 def _cover(boxes: Array) -> Array:
     """(..., cells): the share of each cell that a box covers."""
     edges = np.arange(CELLS, dtype=np.float32)
-    spans = (boxes[..., 2:, None] * CELLS - edges).clip(0, 1) - (boxes[..., :2, None] * CELLS - edges).clip(0, 1)
+    spans = (boxes[..., 2:, None] * CELLS - edges).clip(0, 1) - (boxes[..., :2, None] * CELLS - edges).clip(
+        0, 1
+    )
     cover: Array = spans[..., 1, :, None] * spans[..., 0, None, :]
     return cover.reshape(*boxes.shape[:-1], CELLS**2)

@@ -46,7 +46,9 @@ def _options(scene: Scene, wanted: Wanted, salience: Array) -> tuple[Array, Arra
     """(photos, OPTIONS + 1): the cost and the regions of the best readings. The last is "missing"."""
     labels = scene.labels
     member = np.isin(labels["pattern"], wanted.family)
-    possibility, necessity = ((labels[n] * member).max(axis=2).astype(np.float32) for n in ("possibility", "necessity"))
+    possibility, necessity = (
+        (labels[n] * member).max(axis=2).astype(np.float32) for n in ("possibility", "necessity")
+    )
     likely = np.isin(labels["label"], wanted.family)
     objects = scene.objects(likely, likely | (possibility >= POSSIBLE), likely & (necessity > CERTAIN))
     cost = -EVIDENCE * np.log(objects.mean(possibility + necessity) / 2) + _place(objects.box, wanted.box)
@@ -58,7 +60,10 @@ def _options(scene: Scene, wanted: Wanted, salience: Array) -> tuple[Array, Arra
     rank = np.arange(len(order)) - np.searchsorted(photo, photo)
     kept = rank < OPTIONS
     costs, bits = np.full((len(scene), OPTIONS + 1), MISSING), np.zeros((len(scene), OPTIONS + 1), np.uint64)
-    costs[photo[kept], rank[kept]], bits[photo[kept], rank[kept]] = cost[order[kept]], objects.bits[order[kept]]
+    costs[photo[kept], rank[kept]], bits[photo[kept], rank[kept]] = (
+        cost[order[kept]],
+        objects.bits[order[kept]],
+    )
     return costs, bits
 
 

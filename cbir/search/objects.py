@@ -47,7 +47,9 @@ class Scene:
         np.einsum("pii->pi", self.contact)[...] = 0
         photo, one, other = np.nonzero(np.triu(self.contact))
         self._ends = photo * len(self.bit) + np.stack([one, other])
-        self._firm = self.contact[photo, one, other] >= FIRM_JOIN * self.outline.ravel()[self._ends].min(axis=0)
+        self._firm = self.contact[photo, one, other] >= FIRM_JOIN * self.outline.ravel()[self._ends].min(
+            axis=0
+        )
 
     def __len__(self) -> int:
         return len(self.area)
@@ -78,7 +80,9 @@ class Scene:
         areas = members * self.area[photo]
         area = areas.sum(axis=1)
         corners = self.regions.boxes[photo].transpose(2, 0, 1)
-        box = np.vstack([np.where(members, corners[:2], 1).min(axis=2), (members * corners[2:]).max(axis=2)]).T
+        box = np.vstack(
+            [np.where(members, corners[:2], 1).min(axis=2), (members * corners[2:]).max(axis=2)]
+        ).T
         touched = (members[:, None].astype(np.float32) @ self.contact[photo])[:, 0]
         outline = (members * (self.outline[photo] - touched)).sum(axis=1)
         cut = (touched * (likely[photo] & ~members)).sum(axis=1) / np.maximum(outline, 1)

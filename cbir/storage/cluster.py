@@ -45,7 +45,9 @@ def find_cluster(home: Path) -> Cluster:
     if record.exists():
         folder = Path(os.fsdecode(record.read_bytes().rstrip(b"\n")))
         if not folder.is_dir():
-            raise CbirError(f"This collection's database is missing from {folder}. Put it back, or delete {record}.")
+            raise CbirError(
+                f"This collection's database is missing from {folder}. Put it back, or delete {record}."
+            )
     if os.geteuid() != 0:
         folder.mkdir(mode=0o700, exist_ok=True)
         return Cluster(folder, cache_folder(), None)
@@ -83,5 +85,9 @@ def _account() -> pwd.struct_passwd:
 
 def _identity(account: pwd.struct_passwd | None) -> dict[str, Any]:
     """Arguments for `subprocess`. None of our environment goes along: it may hold the access token."""
-    plain: dict[str, Any] = {"cwd": "/", "env": {"PATH": os.defpath, "LC_ALL": "C"}, "stdin": subprocess.DEVNULL}
+    plain: dict[str, Any] = {
+        "cwd": "/",
+        "env": {"PATH": os.defpath, "LC_ALL": "C"},
+        "stdin": subprocess.DEVNULL,
+    }
     return plain | ({"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []} if account else {})

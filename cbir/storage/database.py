@@ -62,7 +62,10 @@ class Database:
     @contextmanager
     def own_session(self) -> Iterator[Session]:
         """A connection outside the pool, for what lasts as long as a connection does."""
-        with _explained(), psycopg.connect(self._conninfo(), autocommit=True, connect_timeout=PATIENCE) as connection:
+        with (
+            _explained(),
+            psycopg.connect(self._conninfo(), autocommit=True, connect_timeout=PATIENCE) as connection,
+        ):
             session = Session(connection)
             session.run("prepare_session")
             yield session
@@ -84,7 +87,9 @@ def _outside_url() -> str:
         conninfo_to_dict(url)
     except psycopg.ProgrammingError:
         # The parser's message would repeat the password.
-        raise BadInput("CBIR_DATABASE_URL is not of the form postgresql://USER:PASSWORD@HOST/DATABASE.") from None
+        raise BadInput(
+            "CBIR_DATABASE_URL is not of the form postgresql://USER:PASSWORD@HOST/DATABASE."
+        ) from None
     return url
 
 

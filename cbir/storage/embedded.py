@@ -103,7 +103,9 @@ class EmbeddedServer:
         (cluster.folder / "log").unlink(missing_ok=True)
         with (cluster.folder / "log").open("xb") as log:
             command = [str(programs / "postgres"), "-D", str(cluster.data), "-k", sockets, *options]
-            server = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True, **cluster.identity)
+            server = subprocess.Popen(
+                command, stdout=log, stderr=log, start_new_session=True, **cluster.identity
+            )
 
         def bury() -> None:
             server.wait()
@@ -116,7 +118,9 @@ class EmbeddedServer:
         draft = self._cluster.folder / "draft"
         shutil.rmtree(draft, ignore_errors=True)
         options = ["--username=cbir", "--auth=trust", "--encoding=UTF8", "--locale=C"]
-        done = subprocess.run([programs / "initdb", *options, draft], capture_output=True, **self._cluster.identity)
+        done = subprocess.run(
+            [programs / "initdb", *options, draft], capture_output=True, **self._cluster.identity
+        )
         if done.returncode:
             raise DatabaseAway(f"Can't create the database:\n{done.stderr.decode(errors='replace')}")
         draft.rename(self._cluster.data)

@@ -22,7 +22,11 @@ def migrate(session: Session) -> None:
         session.run("lock_schema")
         try:
             session.run("create_schema")
-        except (psycopg.errors.InsufficientPrivilege, psycopg.NotSupportedError, psycopg.errors.UndefinedFile) as error:
+        except (
+            psycopg.errors.InsufficientPrivilege,
+            psycopg.NotSupportedError,
+            psycopg.errors.UndefinedFile,
+        ) as error:
             raise CbirError(
                 f"Can't set up the database: {error}\nIt needs pgvector 0.8 or later (an administrator can "
                 "run CREATE EXTENSION vector), and the right to create a schema."

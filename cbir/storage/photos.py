@@ -61,7 +61,9 @@ def store_photos(session: Session, state: State, photos: Sequence[NewPhoto]) -> 
         for photo_id, a in new.items()
     )
     session.copy("copy_analyses", ["int8", "bytea", "bytea", "bytea"], rows)
-    session.copy("copy_signatures", ["int8", "halfvec"], ((i, HalfVector(a.signature)) for i, a in new.items()))
+    session.copy(
+        "copy_signatures", ["int8", "halfvec"], ((i, HalfVector(a.signature)) for i, a in new.items())
+    )
     regions = Regions.join([analysis.regions for analysis in new.values()])
     store_labels(session, state, list(new), regions, label(regions, state.library))
 
@@ -70,7 +72,9 @@ def store_labels(session: Session, state: State, ids: Sequence[int], regions: Re
     held = (sorted(set(row) - {0}) for row in labels["label"].tolist())
     rows = (
         (photo_id, state.version, patterns, layout, record.tobytes())
-        for photo_id, patterns, layout, record in zip(ids, held, photo_layouts(regions, labels), labels, strict=True)
+        for photo_id, patterns, layout, record in zip(
+            ids, held, photo_layouts(regions, labels), labels, strict=True
+        )
     )
     # In a binary COPY, bytes in a type's own wire format are as good as a value of the type.
     session.copy("copy_labellings", ["int8", "int4", "int4[]", "bytea", "bytea"], rows)
@@ -95,7 +99,9 @@ def load_analysis(session: Session, state: State, photo_id: int) -> tuple[Analys
     width, height, taken, thumbnail, vector, region_map, geometry, appearance, labels = rows[0]
     regions = unpack_regions(state, [geometry], [appearance])
     numbers = np.asarray(Image.open(io.BytesIO(region_map)))
-    analysis = Analysis(width, height, taken, thumbnail, vector.to_numpy().astype(np.float16), numbers, regions)
+    analysis = Analysis(
+        width, height, taken, thumbnail, vector.to_numpy().astype(np.float16), numbers, regions
+    )
     return analysis, unpack_labels(state, [labels])
 
 

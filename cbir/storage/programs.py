@@ -22,7 +22,9 @@ def postgres_programs(folder: Path) -> Path:
                 print("Installing Postgres and pgvector from conda-forge (42 MB, once)", file=sys.stderr)
                 mask = os.umask(0o022)  # Under root, another account has to run these programs.
                 try:
-                    with ThreadPoolExecutor(1) as thread:  # The caller may be in an event loop, as notebooks are.
+                    with ThreadPoolExecutor(
+                        1
+                    ) as thread:  # The caller may be in an event loop, as notebooks are.
                         thread.submit(asyncio.run, _install(prefix)).result()
                 except Exception as error:  # Rattler's errors share no base class.
                     raise CbirError(
@@ -40,5 +42,7 @@ async def _install(prefix: Path) -> None:
 
     downloads = cache_folder() / "conda"
     gateway = rattler.Gateway(downloads / "index", show_progress=True)
-    records = await rattler.solve(["conda-forge"], PACKAGES, gateway, virtual_packages=rattler.VirtualPackage.detect())
+    records = await rattler.solve(
+        ["conda-forge"], PACKAGES, gateway, virtual_packages=rattler.VirtualPackage.detect()
+    )
     await rattler.install(records, prefix, downloads / "packages", show_progress=True)

@@ -15,7 +15,9 @@ REGIONS_AT_ONCE = 2560  # Enough to hide NumPy's overhead, and few enough to sta
 MOST_THREADS = 4
 
 
-def relabel(database: Database, states: StateCache, progress: Callable[[int, int], None] | None = None) -> int:
+def relabel(
+    database: Database, states: StateCache, progress: Callable[[int, int], None] | None = None
+) -> int:
     """Relabel the stale photos, a batch to a transaction, so that search goes on. Returns how many."""
     with database.transaction() as session:
         state = states.get(session)

@@ -36,7 +36,9 @@ def create_state(session: Session) -> None:
     if session.value("collection_version") is None:
         recipe = Recipe()
         library = starter_library(recipe.encoder)
-        session.run("create_collection", recipe=msgspec.json.encode(recipe), library=msgspec.json.encode(library))
+        session.run(
+            "create_collection", recipe=msgspec.json.encode(recipe), library=msgspec.json.encode(library)
+        )
 
 
 def save_state(session: Session, recipe: Recipe, library: Library) -> None:

@@ -1,0 +1,28 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from skimage import data
+
+from cbir.analysis.encoder import encode
+from cbir.arrays import unit
+
+
+@pytest.fixture
+def reference():
+    """Every tenth token, as the transformers library computes it. scripts/encoder_reference.py writes them."""
+    return np.load(Path(__file__).with_name("dinov2-reference.npy"))
+
+
+def tokens(quantised):
+    encoding = encode(data.chelsea()[:280:2, :448:2], quantised)
+    return np.vstack([encoding.photo, encoding.patches.reshape(-1, 384)])[::10]
+
+
+def test_the_float_graph_equals_the_reference(reference):
+    np.testing.assert_allclose(tokens(False), reference, atol=2e-3)
+
+
+def test_the_8_bit_graph_agrees_with_the_reference(reference):
+    cosines = (unit(tokens(True)) * unit(reference)).sum(axis=1)
+    assert cosines[0] > 0.99 and cosines.mean() > 0.99
