@@ -14,7 +14,7 @@ SWEEPS = 3  # Past it, this many rounds of improving one region at a time bound 
 
 
 def pair_scores(rows: Array, possibility: Array, degrees: Array, evaluation: Array) -> Array:
-    """(photos, regions, hypotheses, regions, hypotheses): P(Bi) · P(Bj) · Σ (Ri ℜ Rj) · Eval(Bi, ℜ, Bj).
+    """(photos, regions, hypotheses, regions, hypotheses): P(Bi) · P(Bj) · Σ degree · Eval(Bi, relation, Bj).
 
     `rows` and `possibility` are (photos, regions, hypotheses), with possibility 0 for unknown.
     `degrees` is (photos, relations, regions, regions), and `evaluation` (relations, patterns, patterns).

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from pgvector import SparseVector
@@ -30,7 +31,7 @@ def photo_layouts(regions: Regions, labels: Array) -> Iterator[bytes]:
     owner, pattern = np.divmod(keys[row], MOST_IDS + 1)
     indices = (pattern * CELLS**2 + cell).astype(">i4")
     ends = np.searchsorted(owner, np.arange(len(regions) + 1)).tolist()
-    for start, stop in zip(ends, ends[1:], strict=False):
+    for start, stop in pairwise(ends):
         yield (
             struct.pack(">iii", DIMENSIONS, stop - start, 0)
             + indices[start:stop].tobytes()

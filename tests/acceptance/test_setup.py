@@ -7,6 +7,7 @@ import subprocess
 import sys
 import zipfile
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -69,9 +70,9 @@ def test_the_server_is_shared_private_and_stopped_by_the_last_to_leave(home):
             first.close()
             assert alive([server])
             sockets = server.cmdline()[server.cmdline().index("-k") + 1]
-            assert {os.stat(path).st_mode & 0o777 for path in (home, sockets, find_cluster(home).folder)} == {
-                0o700
-            }
+            assert {
+                Path(path).stat().st_mode & 0o777 for path in (home, sockets, find_cluster(home).folder)
+            } == {0o700}
             assert server.uids().real != 0
     assert not alive([server])
 
