@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from .commands import inspect, patterns, search
+from .commands import choices, inspect, patterns, search
 from .errors import CbirError
 
 GROUP = "cbir.commands"
@@ -47,5 +47,13 @@ def _leave(*_: object) -> None:
     raise KeyboardInterrupt
 
 
-for _command in inspect.status, inspect.skipped, patterns.patterns, search.search:
+for _command in (
+    choices.configure,
+    inspect.describe,
+    inspect.evaluate,
+    inspect.skipped,
+    inspect.status,
+    patterns.patterns,
+    search.search,
+):
     main.add_command(_command)

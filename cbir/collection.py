@@ -3,22 +3,29 @@
 import hashlib
 import os
 import weakref
-from contextlib import suppress
-from typing import Any
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from .analysis.decode import MOST_BYTES
 from .description import Description, describe
-from .errors import BadInput, NotFound
-from .files import ImageFile, naming, read_file, read_image
+from .files import ImageFile, naming, read_image
 from .places import open_home
+from .progress import Progress, quietly
+from .recognition.corrections import correct
+from .recognition.labelled_set import open_set
 from .recognition.labelling import label
 from .search.engine import Hit, search
 from .search.query import Query, parse_query
 from .storage.database import Database
-from .storage.photos import Photo, load_analysis, load_photos, no_photo
+from .storage.lessons import marks_of_content
+from .storage.photos import Photo, load_analysis, load_original, load_photos, no_photo
 from .storage.state import State, StateCache, create_state
+
+if TYPE_CHECKING:
+    from .evaluation import Report
+    from .teaching.patterns import Patterns
 
 
 class Status(msgspec.Struct, frozen=True):
@@ -29,6 +36,14 @@ class Status(msgspec.Struct, frozen=True):
     stale_labels: int  # Photos that wait to be relabelled.
 
 
+class Label(msgspec.Struct, frozen=True):
+    name: str
+    photos: int  # That hold it or one of its descendants.
+    origin: str | None = None  # None for a parent with no pattern of its own.
+    parent: str | None = None
+    synonyms: tuple[str, ...] = ()
+
+
 class Skipped(msgspec.Struct, frozen=True):
     path: str
     reason: str
@@ -37,8 +52,8 @@ class Skipped(msgspec.Struct, frozen=True):
 class Collection:
     """Opens the collection in `home`, by default CBIR_HOME, and makes it if need be. Threads can share it."""
 
-    def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
-        self.home = open_home(home)
+    def __init__(self, home: str | os.PathLike[str] | None = None, progress: Progress = quietly) -> None:
+        self.home, self.progress = open_home(home), progress
         self.database, self.states = Database(self.home), StateCache()
         self.close = weakref.finalize(self, self.database.close)
         with self.database.transaction() as session:
@@ -54,6 +69,12 @@ class Collection:
     def state(self) -> State:
         with self.database.transaction() as session:
             return self.states.get(session)
+
+    @property
+    def patterns(self) -> "Patterns":
+        from .teaching.patterns import Patterns  # Fitting takes imports that searching can do without.
+
+        return Patterns(self.database, self.states, self.progress)
 
     def search(self, image: ImageFile | None = None, **fields: Any) -> list[Hit]:
         """The best photos first. docs/search.md lists the fields."""
@@ -72,10 +93,14 @@ class Collection:
                 return describe(*load_analysis(session, state, image), state.library)
         from .analysis.analyse import analyse
 
-        state = self.state
+        data = read_image(image)
+        with self.database.transaction() as session:
+            state, marks = self.states.get(session), marks_of_content(session, hashlib.sha256(data).digest())
         with naming(image):
-            analysis = analyse(read_image(image), state.recipe)
-        return describe(analysis, label(analysis.regions, state.library), state.library)
+            analysis = analyse(data, state.recipe)
+        labels = label(analysis.regions, state.library)
+        correct(labels, analysis.region_map, marks, state.library)
+        return describe(analysis, labels, state.library)
 
     def photo(self, photo_id: int) -> Photo:
         with self.database.transaction() as session:
@@ -96,22 +121,32 @@ class Collection:
         return jpeg
 
     def original(self, photo_id: int) -> bytes:
-        """The photo's file. What lies at its path is checked, so that nothing else is ever handed out."""
         with self.database.transaction() as session:
-            places = session.rows("photo_files", id=photo_id)
-        for path, digest in places:
-            with suppress(BadInput):
-                data = read_file(os.fsdecode(path), MOST_BYTES)
-                if hashlib.sha256(data).digest() == digest:
-                    return data
-        raise NotFound(f"The file of photo {photo_id} is not where it was. Is its disk plugged in?")
+            return load_original(session, photo_id)
 
-    def label_counts(self) -> dict[str, int]:
-        """How many photos hold each pattern's label."""
+    def labels(self) -> list[Label]:
+        """Every name that a sketch can ask for."""
         with self.database.transaction() as session:
             library = self.states.get(session).library
-            counts: dict[int, int] = dict(session.rows("label_counts"))
-        return {pattern.name: counts.get(pattern.id, 0) for pattern in library.patterns}
+            sets = session.rows("label_counts")
+        counts: Counter[str] = Counter()
+        lineages = {pattern.id: library.lineage(pattern) for pattern in library.patterns}
+        for held, photos in sets:
+            counts.update(dict.fromkeys({name for i in held for name in lineages.get(i, ())}, photos))
+        return [
+            Label(name, counts[name], p.origin, p.parent, p.synonyms)
+            if (p := library.find(name))
+            else Label(name, counts[name])
+            for name in library.labels
+        ]
+
+    def evaluate(self, folder: str | os.PathLike[str]) -> "Report":
+        """Score the patterns and rules on a labelled set."""
+        from .evaluation import Trial, report
+        from .teaching.sets import analysed
+
+        state, photos = self.state, open_set(Path(folder).expanduser())
+        return report(Trial.of(analysed(photos, len(photos), state.recipe, self.progress)), state.library)
 
     def status(self) -> Status:
         with self.database.transaction() as session:

@@ -4,18 +4,19 @@ import os
 import signal
 import sys
 import threading
+from contextlib import nullcontext, suppress
 
 import click
 
-import cbir
-from cbir.commands.terminal import progress_bars
+from cbir.commands.choices import choice_options, opened
 
 
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--watch", is_flag=True, help="Keep running, and take in changes as they come.")
 @click.option("--until-input-ends", is_flag=True, hidden=True)
-def ingest(paths: tuple[str, ...], watch: bool, until_input_ends: bool) -> None:
+@choice_options
+def ingest(paths: tuple[str, ...], watch: bool, until_input_ends: bool, **choices: str | None) -> None:
     """Add folders of photos, and return when all are searchable.
 
     With no PATH, bring all known folders up to date.
@@ -27,11 +28,11 @@ def ingest(paths: tuple[str, ...], watch: bool, until_input_ends: bool) -> None:
 
     if until_input_ends:
         threading.Thread(target=_follow_parent, daemon=True).start()
-    with cbir.Collection() as photos, Workers() as workers:
+    with opened(choices) as photos, Workers() as workers:
         with photos.database.transaction() as session:
             sources = add_sources(session, paths) if paths else load_sources(session)
-        with progress_bars() as progress:
-            (daemon.watch if watch else daemon.update)(photos, sources, workers, progress)
+        with suppress(KeyboardInterrupt) if watch else nullcontext():  # That is how watching ends.
+            (daemon.watch if watch else daemon.update)(photos, sources, workers, photos.progress)
         status = photos.status()
     advice = " (`cbir skipped` says why)" if status.skipped else ""
     click.echo(f"The collection has {status.photos:,} photos. Files skipped: {status.skipped:,}{advice}.")

@@ -21,6 +21,10 @@ FLUSH_SECONDS = 0.7  # The longest that a finished photo waits for its batch.
 AHEAD = 4  # Files in hand for each worker, so that none idles while a batch is stored.
 
 
+class RecipeChanged(Exception):
+    """The analyses in hand are of a kind that the collection no longer holds."""
+
+
 @dataclass(frozen=True)
 class Outcome:
     location: int
@@ -104,6 +108,8 @@ class Pipeline:
         with self._photos.database.transaction() as session:
             state = self._photos.states.get(session, hold=True)
             session.run("lock_photos")
+            if state.recipe != self._recipe:
+                raise RecipeChanged
             store_photos(session, state, analysed)
             self.done += session.run(
                 "settle_files",

@@ -2,13 +2,17 @@
 
     python scripts/build_starter.py DATA
 
-DATA holds stanford-background, msrc-v2 and labelmefacade, each with a labelled set in train/.
+DATA holds stanford-background, msrc-v2 and labelmefacade, each with a labelled set in train/,
+and ade20k-landscapes. No set has masks for snow, sand or bare ground, so a model looked at some of
+those landscapes and drew the boxes in model_labelled_landscapes.tsv.
 """
 
+import csv
 import dataclasses
 import gzip
 import sys
 from collections.abc import Iterator
+from itertools import chain, groupby
 from pathlib import Path
 
 import msgspec
@@ -19,9 +23,10 @@ from cbir.analysis.decode import decode
 from cbir.analysis.recipe import Recipe
 from cbir.analysis.signature import COLOUR, colour_histogram
 from cbir.analysis.workers import Workers, in_order
+from cbir.parts import box_mask
 from cbir.recognition.labelled_set import Labelled, open_set
 from cbir.recognition.learning import Evidence, gather, learn
-from cbir.recognition.library import Library, Pattern
+from cbir.recognition.library import Library, Method, Pattern
 
 STARTER = Path(__file__).resolve().parent.parent / "cbir/starter"
 SETS = ["stanford-background", "msrc-v2", "labelmefacade"]
@@ -35,23 +40,43 @@ SYNONYMS = {
     "building": ("house",),
     "cow": ("cattle",),
     "grass": ("lawn", "meadow"),
+    "ground": ("soil", "dirt", "earth"),
     "mountain": ("hill",),
     "person": ("face", "body", "human"),
     "road": ("street", "pavement", "sidewalk"),
+    "sand": ("beach", "dune"),
+    "snow": ("ice", "glacier"),
     "tree": ("vegetation", "forest", "bush"),
     "water": ("sea", "lake", "river", "ocean"),
 }
 PARENTS = {
     **dict.fromkeys(["bird", "cat", "cow", "dog", "horse", "sheep"], "animal"),
     **dict.fromkeys(["aeroplane", "bicycle", "boat", "car"], "vehicle"),
+    "road": "ground",
 }
-SCENERY = ["building", "grass", "mountain", "road", "sky", "tree", "water"]
+SCENERY = ["building", "grass", "ground", "mountain", "road", "sand", "sky", "snow", "tree", "water"]
+MAY_BE = {
+    "road": "ground",
+    "mountain": "snow",
+}  # A region of the first kind is no evidence against the second.
 
 
 def photos(data: Path) -> Iterator[Labelled]:
     for name in SETS:
         for photo in open_set(data / name / "train"):
             yield dataclasses.replace(photo, names=tuple(SAME.get(name, name) for name in photo.names))
+
+
+def landscapes(data: Path) -> Iterator[Labelled]:
+    with Path(__file__).with_name("model_labelled_landscapes.tsv").open() as file:
+        rows = list(csv.reader(file, delimiter="\t"))[1:]
+    for photo, boxes in groupby(rows, lambda row: row[0]):
+        mask = np.zeros((100, 100), np.uint8)
+        for _, label, *box in boxes:
+            mask[box_mask([float(edge) for edge in box], mask.shape)] = 1 + SCENERY.index(label)
+        yield Labelled(
+            photo, (data / f"ade20k-landscapes/images/{photo}.jpg").read_bytes(), mask, ("", *SCENERY)
+        )
 
 
 def fit_colours(data: Path) -> None:
@@ -71,22 +96,30 @@ def without_foreground(evidence: Evidence) -> Evidence:
     shares[..., 0] = evidence.shares[..., column]
     names = [name for name in evidence.names if name != "foreground"]
     exempt = (shares[..., :1] > 0.2 * shares.sum(axis=2, keepdims=True)) & ~np.isin(names, SCENERY)
+    for kind, other in MAY_BE.items():
+        exempt[..., names.index(other)] |= shares.argmax(axis=2) == 1 + names.index(kind)
     return Evidence(evidence.regions, shares, names, exempt)
 
 
 def fit_patterns(data: Path, recipe: Recipe) -> None:
     with Workers() as workers:
-        analysed = in_order(workers, ((photo, photo.data) for photo in photos(data)), recipe)
+        analysed = in_order(
+            workers, ((photo, photo.data) for photo in chain(photos(data), landscapes(data))), recipe
+        )
         evidence = without_foreground(gather((photo, future.result()) for photo, future in analysed))
     named = [
         Pattern(name, synonyms=SYNONYMS.get(name, ()), parent=PARENTS.get(name)) for name in evidence.names
     ]
-    library = learn(Library(recipe.encoder).with_patterns(named), evidence, "starter")
-    packed = gzip.compress(msgspec.json.encode(library), mtime=0)
-    (STARTER / f"{recipe.encoder}-patterns.json.gz").write_bytes(packed)
-    print(f"{len(library.patterns)} patterns and {len(library.rules.pairs)} rules in {len(packed):,} bytes")
+    for recogniser in "patterns", "svm":
+        library = learn(
+            Library(recipe.encoder, method=Method(recogniser)).with_patterns(named), evidence, "starter"
+        )
+        packed = gzip.compress(msgspec.json.encode(library), mtime=0)
+        (STARTER / f"{recipe.encoder}-{recogniser}.json.gz").write_bytes(packed)
+        print(recipe.encoder, recogniser, f"{len(library.patterns)} patterns in {len(packed):,} bytes")
 
 
 if __name__ == "__main__":
     fit_colours(Path(sys.argv[1]))
-    fit_patterns(Path(sys.argv[1]), Recipe())
+    for encoder in "dinov2", "none":
+        fit_patterns(Path(sys.argv[1]), Recipe(encoder))

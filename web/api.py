@@ -33,9 +33,7 @@ def status() -> Response:
 
 @api.get("/patterns")
 def patterns() -> Response:
-    return answer(
-        {"patterns": [{"name": name, "photos": n} for name, n in collection().label_counts().items()]}
-    )
+    return answer({"patterns": collection().labels()})
 
 
 @api.get("/photos")

@@ -13,6 +13,7 @@ from urllib.parse import quote
 import click
 
 import cbir
+from cbir.commands.choices import choice_options, opened
 
 PORT = 8337
 THREADS = 8
@@ -26,7 +27,15 @@ THREADS = 8
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--no-browser", is_flag=True, help="Don't open a browser.")
 @click.option("--no-daemon", is_flag=True, help="Only answer searches; `cbir ingest --watch` runs elsewhere.")
-def serve(folders: tuple[str, ...], port: int | None, host: str, no_browser: bool, no_daemon: bool) -> None:
+@choice_options
+def serve(
+    folders: tuple[str, ...],
+    port: int | None,
+    host: str,
+    no_browser: bool,
+    no_daemon: bool,
+    **choices: str | None,
+) -> None:
     """Run everything: the database, the daemon and the web app."""
     from waitress.server import create_server
 
@@ -37,7 +46,7 @@ def serve(folders: tuple[str, ...], port: int | None, host: str, no_browser: boo
     from .app import MOST_UPLOAD, create_app
     from .companion import daemon_running
 
-    with _listen(host, port) as listener, cbir.Collection() as photos:
+    with _listen(host, port) as listener, opened(choices) as photos:
         with photos.database.transaction() as session:
             add_sources(session, folders)
         if photos.state.recipe.encoder != "none":

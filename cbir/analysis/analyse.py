@@ -6,9 +6,11 @@ from skimage.color import rgb2lab
 
 from ..arrays import Array, unit
 from .decode import decode, to_jpeg
-from .directions import contacts, grid_directions
+from .directions import contacts, grid_directions, sampled_directions
 from .encoder import encode
 from .features import NAMES
+from .histograms import histogram_vectors, histograms
+from .layers import layers
 from .model import PATCH
 from .pooling import pool_patches, region_means
 from .recipe import Recipe
@@ -17,7 +19,7 @@ from .result import Analysis
 from .shape import shape_features
 from .signature import signature
 from .texture import texture_features
-from .waterfall import merged
+from .waterfall import merged, waterfall
 
 
 def analyse(data: bytes, recipe: Recipe) -> Analysis:
@@ -26,21 +28,33 @@ def analyse(data: bytes, recipe: Recipe) -> Analysis:
     scaled = picture.pixels.resize((columns * PATCH, rows * PATCH), Image.Resampling.BICUBIC)
     rgb = np.asarray(scaled.reduce(2), np.float32) / 255
     lab = rgb2lab(rgb)
-    encoding = encode(np.asarray(scaled))
-    region_map = merged(lab, encoding.patches, recipe.capacity)
-    features = describe(region_map, rgb, np.asarray(scaled.convert("L"), np.float32) / 255)
-    appearance = pool_patches(region_map, encoding.patches)
-    regions = Regions.pack(
-        recipe.capacity, features, appearance, *grid_directions(region_map), contacts(region_map)
-    )
+    pixels, grey = np.asarray(scaled), np.asarray(scaled.convert("L"), np.float32) / 255
+    encoding = encode(pixels) if recipe.encoder == "dinov2" else None
+
+    if recipe.segmenter == "merged":
+        region_map = merged(lab, encoding.patches if encoding else None, recipe.capacity)
+    elif recipe.segmenter == "waterfall":
+        region_map = waterfall(lab, recipe.capacity)
+    else:
+        region_map = layers(rgb, recipe.capacity)
+
+    if encoding:
+        appearance = pool_patches(region_map, encoding.patches)
+        content = np.concatenate([unit(encoding.photo), unit(encoding.patches.mean(axis=(0, 1)))])
+    else:
+        counts = histograms(region_map, pixels, grey)
+        appearance, content = histogram_vectors(counts), histogram_vectors(counts.sum(axis=0))
+
+    above, right = (sampled_directions if recipe.directions == "sampled" else grid_directions)(region_map)
+    features = describe(region_map, rgb, grey)
     return Analysis(
         picture.width,
         picture.height,
         picture.taken,
         to_jpeg(picture.pixels),
-        signature(np.concatenate([unit(encoding.photo), unit(encoding.patches.mean(axis=(0, 1)))]), lab),
+        signature(content, lab),
         region_map.astype(np.uint8),
-        regions,
+        Regions.pack(recipe.capacity, features, appearance, above, right, contacts(region_map)),
     )
 
 

@@ -12,12 +12,26 @@ import numpy as np
 from ..arrays import Array, overlaps
 from .pooling import cell_shares
 
-CELL = 5  # Pixels to a side of the cells that stand in for their points.
+CELLS = 330  # About this many small cells stand in for the points of a photo.
+SAMPLES = 500  # The paper's number of points for each region.
+
+
+def sampled_directions(region_map: Array) -> tuple[Array, Array]:
+    """Above and right, (regions, regions), as in the paper: on points picked regularly in reading order."""
+    samples = []
+    for region in range(int(region_map.max()) + 1):
+        points = np.argwhere(region_map == region).astype(np.float32)
+        count = min(SAMPLES, len(points))
+        samples.append(points[((np.arange(count) + 0.5) * len(points) / count).astype(int)])
+    above, right = np.array(
+        [[[k.mean() for k in kernels(a, b)] for b in samples] for a in samples]
+    ).transpose(2, 0, 1)
+    return above, right
 
 
 def grid_directions(region_map: Array) -> tuple[Array, Array]:
     """Above and right, (regions, regions), over all pairs of points, gathered into small cells."""
-    grid = tuple(max(2, side // CELL) for side in region_map.shape)
+    grid = tuple(round(side * (CELLS / region_map.size) ** 0.5) for side in region_map.shape)
     shares = cell_shares(region_map, grid)
     shares /= shares.sum(axis=1, keepdims=True)
     above, right = (shares @ kernel @ shares.T for kernel in _cell_kernels(region_map.shape, grid))
@@ -38,10 +52,10 @@ def contacts(region_map: Array) -> Array:
 @lru_cache(maxsize=8)
 def _cell_kernels(shape: tuple[int, ...], grid: tuple[int, ...]) -> tuple[Array, Array]:
     points = (np.indices(grid).reshape(2, -1).T * np.divide(shape, grid)).astype(np.float32)
-    return _kernels(points, points)
+    return kernels(points, points)
 
 
-def _kernels(points: Array, others: Array) -> tuple[Array, Array]:
+def kernels(points: Array, others: Array) -> tuple[Array, Array]:
     """How far each (y, x) point is above, and right of, each other one. A point is 1/4 each way from itself."""
     up, across = others[:, 0] - points[:, :1], points[:, 1:] - others[:, 1]
     squared = up**2 + across**2

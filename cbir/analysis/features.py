@@ -13,6 +13,7 @@ NAMES = (
     *("major_axis", "minor_axis", "axis_ratio", "solidity", "euler_number"),
 )
 COLOUR = slice(0, 3)
+SURFACE = slice(0, NAMES.index("area"))  # Colour and texture.
 AREA = NAMES.index("area")
 CENTRE = slice(NAMES.index("centre_x"), NAMES.index("centre_y") + 1)
 BOX = slice(NAMES.index("left"), NAMES.index("bottom") + 1)

@@ -25,7 +25,7 @@ class Recipe(msgspec.Struct, frozen=True):
     @property
     def width(self) -> int:
         """The length of a region's appearance vector."""
-        return 384
+        return 576 if self.encoder == "none" else 384
 
     @property
     def side(self) -> int:

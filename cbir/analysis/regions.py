@@ -44,6 +44,10 @@ class Regions:
         return cls(geometry, codes)
 
     @classmethod
+    def none(cls, capacity: int, width: int) -> "Regions":
+        return cls(np.zeros(0, geometry_type(capacity)), np.zeros((0, capacity, width), np.int8))
+
+    @classmethod
     def join(cls, batches: "list[Regions]") -> "Regions":
         return cls(np.concatenate([b.geometry for b in batches]), np.concatenate([b.codes for b in batches]))
 
@@ -62,9 +66,9 @@ class Regions:
         return unit(self.codes)
 
     @property
-    def vectors(self) -> Array:
-        """What patterns compare: the named features, then the appearance vector."""
-        return np.concatenate([self.features, self.appearance], axis=-1)
+    def flat(self) -> tuple[Array, Array]:
+        """The named features and the appearance vectors, with a row for each region of the batch."""
+        return self.features.reshape(self.area.size, -1), self.appearance.reshape(self.area.size, -1)
 
     @property
     def area(self) -> Array:

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import higra
 import numpy as np
+from scipy import ndimage
 
 from ..arrays import Array, unit
 from .pooling import pool_patches, region_means
@@ -16,7 +17,20 @@ from .pooling import pool_patches, region_means
 CHROMA = 1.5  # The weight of a* and b* beside lightness.
 COLOUR = 3.0  # The weight of colour, with L* in [0, 1], beside a unit patch vector.
 BASINS_PER_REGION = 7  # Colour alone merges until this many basins are left for each region wanted.
+BLUR = 0.7  # In pixels. Without it, noise opens a pass in most borders.
 PIXELS_PER_BASIN = 12  # Waterfall levels are cheap and coarse, so they stop once basins are this large.
+
+
+def waterfall(lab: Array, most: int) -> Array:
+    """Millet's segmentation: the first level of the waterfall that has at most `most` regions."""
+    colour = _colour(ndimage.gaussian_filter(lab, (BLUR, BLUR, 0)))
+    basins, gradient = _watershed(colour, lab.shape[:2]), _gradient(colour, lab.shape[:2])
+    while basins.max() >= most:
+        graph, edges = _region_graph(basins)
+        passes = np.full(graph.num_edges(), np.inf)  # Water spills over the lowest point of a border.
+        np.minimum.at(passes, edges[edges >= 0], gradient[edges >= 0])
+        basins = _flood(graph, passes)[basins]
+    return basins
 
 
 def merged(lab: Array, patches: Array | None, most: int) -> Array:
@@ -29,11 +43,11 @@ def merged(lab: Array, patches: Array | None, most: int) -> Array:
         area, mean = np.bincount(basins.ravel()), region_means(basins, colour)
         ward = ((mean[one] - mean[other]) ** 2).sum(axis=1) / (1 / area[one] + 1 / area[other])
         basins = _flood(graph, ward)[basins]
-    basins = _merge(basins, region_means(basins, colour), most * BASINS_PER_REGION)
+    basins = join_alike(basins, region_means(basins, colour), most * BASINS_PER_REGION)
     traits = COLOUR * region_means(basins, colour)
     if patches is not None:
         traits = np.hstack([traits, unit(pool_patches(basins, unit(patches)))])
-    return _merge(basins, traits, most)
+    return join_alike(basins, traits, most)
 
 
 def _colour(lab: Array) -> Array:
@@ -80,7 +94,7 @@ def _region_graph(region_map: Array) -> tuple[higra.UndirectedGraph, Array]:
     return graph, edges
 
 
-def _merge(region_map: Array, traits: Array, most: int) -> Array:
+def join_alike(region_map: Array, traits: Array, most: int) -> Array:
     """Join neighbours by Ward's criterion on `traits` until `most` regions are left."""
     if len(traits) <= most:
         return region_map

@@ -4,6 +4,7 @@ import click
 
 import cbir
 
+from .choices import opened
 from .terminal import json_option, print_json, print_table, printable
 
 
@@ -33,3 +34,56 @@ def skipped(as_json: bool) -> None:
         click.echo(
             "\n".join(printable(f"{file.path}: {file.reason}") for file in files) or "No file was skipped."
         )
+
+
+@click.command()
+@click.argument("file", required=False)
+@click.option("--photo", type=int, metavar="ID", help="A photo of the collection, in place of FILE.")
+@json_option
+def describe(file: str | None, photo: int | None, as_json: bool) -> None:
+    """List an image's regions and their candidates."""
+    image = file if photo is None else photo
+    if image is None:
+        raise click.UsageError("Name a FILE, or a --photo of the collection.")
+    with cbir.Collection() as photos:
+        regions = photos.describe(image).regions
+    if as_json:
+        print_json({"regions": regions})
+        return
+    rows: list[tuple[object, ...]] = [
+        ("region", "label", "area", "box", "candidates (possibility/necessity)")
+    ]
+    for region in sorted(regions, key=lambda region: -region.area):
+        box = ",".join(f"{edge:.2f}" for edge in region.box)
+        candidates = ", ".join(f"{c.label} {c.possibility:.2f}/{c.necessity:.2f}" for c in region.candidates)
+        rows.append((region.number, region.label or "unknown", f"{region.area:.1%}", box, candidates))
+    print_table(rows)
+
+
+@click.command()
+@click.argument("dataset")
+@json_option
+def evaluate(dataset: str, as_json: bool) -> None:
+    """Score the collection's patterns and rules on a labelled set."""
+    with opened() as photos:
+        report = photos.evaluate(dataset)
+    if as_json:
+        print_json(report)
+        return
+    classes = [(name, f"{iou:.1f}", f"{report.unknown[name]:.1f}") for name, iou in report.iou.items()]
+    print_table([("class", "IoU", "% unknown"), *classes, ("mean", f"{report.mean_iou:.1f}", "")])
+    click.echo(
+        f"\nPixel accuracy on {report.photos:,} photos: {report.pixel_accuracy:.1f}% "
+        f"({report.pixel_accuracy_before:.1f}% before spatial refinement)\n"
+    )
+    before = report.before
+    steps = {"before refinement": before, "after": report.after, "a plain threshold": report.threshold}
+    kept = [
+        (
+            step,
+            f"{n.correct} ({n.correct / max(before.correct, 1):.1%})",
+            f"{n.false} ({n.false / max(before.false, 1):.1%})",
+        )
+        for step, n in steps.items()
+    ]
+    print_table([("labels", "correct", "false"), *kept])

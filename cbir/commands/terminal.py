@@ -2,11 +2,13 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import click
+
+from ..progress import Progress
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -30,8 +32,8 @@ def print_table(rows: Sequence[Sequence[object]]) -> None:
 
 
 @contextmanager
-def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
-    """A function of a step's name, how much is done, and out of how much. Each step gets a bar."""
+def progress_bars() -> Iterator[Progress]:
+    """A bar for each step."""
     from tqdm import tqdm
 
     bars: dict[str, tqdm[Any]] = {}

@@ -36,12 +36,28 @@ def consistency(pairs: Array, choices: Array) -> Array:
     return scores
 
 
-def agreement(pairs: Array, choice: Array) -> Array:
-    """(photos, regions, hypotheses): what each hypothesis would add to C, given the other regions' choices."""
-    photos, regions, hypotheses = pairs.shape[:3]
-    chosen = np.eye(hypotheses, dtype=np.float32)[choice].reshape(photos, -1, 1)
-    added: Array = 2 * (pairs.reshape(photos, regions * hypotheses, -1) @ chosen)
-    return added.reshape(photos, regions, hypotheses)
+def agreement(
+    rows: Array,
+    possibility: Array,
+    chosen_rows: Array,
+    chosen_possibility: Array,
+    outward: Array,
+    inward: Array,
+    evaluation: Array,
+) -> Array:
+    """(photos, regions, candidates): what each candidate would add to C, beside some settled regions.
+
+    The chosen arrays are (photos, settled). `outward` and `inward` are (photos, settled, relations,
+    regions): the degrees from each region to each settled one, and back.
+    """
+    patterns = evaluation.shape[2]
+    total = np.zeros((*chosen_rows.shape, *rows.shape[1:]), np.float32)
+    free, settled = rows[:, None], chosen_rows[:, :, None, None]
+    for cells, degrees in (free * patterns + settled, outward), (settled * patterns + free, inward):
+        for relation, table in enumerate(evaluation):
+            total += table.take(cells) * degrees[:, :, relation, :, None]
+    added: Array = 2 * possibility * np.einsum("psrc,ps->prc", total, chosen_possibility)
+    return added
 
 
 def maximise(own: Array, pairs: Array) -> Array:
@@ -64,8 +80,8 @@ def maximise(own: Array, pairs: Array) -> Array:
             choice[photo] = choices[totals.argmax()]
         else:
             for region in list(range(len(options))) * SWEEPS:
-                added = agreement(pairs[photo : photo + 1], choice[photo : photo + 1])
-                choice[photo, region] = (own[photo, region] + added[0, region]).argmax()
+                added = pairs[photo, region][:, np.arange(len(options)), choice[photo]].sum(axis=1)
+                choice[photo, region] = (own[photo, region] + 2 * added).argmax()
     return choice
 
 

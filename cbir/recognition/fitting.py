@@ -20,8 +20,9 @@ POSITIVE_WEIGHT = 3.0  # Millet's: a region that fits two patterns should be pos
 # These were chosen by cross-validation on the Stanford and MSRC training photos.
 OWN_SHARE = 0.3  # Of each pattern's own question, beside that of which pattern is nearest.
 PRIOR = 0.006  # The penalty on slopes, for one photo's worth of evidence.
-NAMED_SCALE = 0.07  # A named feature's standard deviation, beside an appearance vector's...
+NAMED_SCALE = 0.1  # A named feature's standard deviation, beside an appearance vector's...
 APPEARANCE_VARIANCE = 0.6  # ...whose variances add up to this.
+NAMED_ALONE_SCALE = 0.5  # The same, where there is no appearance vector to lean on.
 BALANCE = 0.25  # 0 counts every pixel alike, and 1 every kind.
 BIAS_STEP = 0.3  # Keeps the optimiser's steps in the bias as telling as those in the slopes.
 STEPS = 200
@@ -33,6 +34,7 @@ def fit(
     shares: Array,
     exempt: Array | None = None,
     rivals: Array | None = None,
+    balance: float = BALANCE,
 ) -> Prototypes:
     """Fit a pattern for each column of `shares` but the first.
 
@@ -42,7 +44,7 @@ def fit(
     appearance that are all zero take no part.
     """
     photos, kinds = float(shares.sum()), shares.shape[1] - 1
-    shares = shares / np.maximum(shares.sum(axis=0), 1e-12) ** BALANCE
+    shares = shares / np.maximum(shares.sum(axis=0), 1e-12) ** balance
     shares = (shares / shares.sum()).astype(np.float32)
     wanted = shares[:, 1:]
     claimed = wanted.sum(axis=1, keepdims=True)
@@ -50,14 +52,17 @@ def fit(
     silence = np.float32(0) if exempt is None else exempt * np.float32(30)
     rival = logit((np.zeros(len(shares), np.float32) if rivals is None else rivals).clip(1e-9, 0.99))[:, None]
 
+    named_scale = NAMED_SCALE if appearance.any() else NAMED_ALONE_SCALE
+
     # Orientation wraps, so its prototype is the circular mean, and only its weight is fitted.
-    orientations = np.angle(wanted.T @ np.exp(2j * np.pi * features[:, ORIENTATION])) / (2 * np.pi) % 1
+    means = mean_features(features, wanted)
+    orientations = means[:, ORIENTATION]
     turned = turns(features, orientations.astype(np.float32)) ** 2
-    turn_mean, turn_scale = turned.mean(axis=0), NAMED_SCALE / (turned.std(axis=0) + 0.02)
+    turn_mean, turn_scale = turned.mean(axis=0), named_scale / (turned.std(axis=0) + 0.02)
     turned = (turn_mean - turned) * turn_scale
     bowls = np.hstack([features**2, (1 - features) ** 2])
     bowls[:, [ORIENTATION, ORIENTATION + len(NAMES)]] = 0
-    bowl_scale = NAMED_SCALE / (bowls.std(axis=0) + 0.02)
+    bowl_scale = named_scale / (bowls.std(axis=0) + 0.02)
     spread = float(appearance.var(axis=0).sum())
     looks_scale = np.sqrt(APPEARANCE_VARIANCE / spread) if spread else 0.0
     inputs = np.hstack([-bowls * bowl_scale, appearance * looks_scale]).astype(np.float32)
@@ -92,7 +97,6 @@ def fit(
 
     from_zero, from_one = np.hsplit(slopes[:, : bowls.shape[1]] * bowl_scale, 2)
     weights = from_zero + from_one
-    means = wanted.T @ features / wanted.sum(axis=0)[:, None]
     values = np.divide(from_one, weights, out=means.astype(float), where=weights > 0)
     direction = slopes[:, bowls.shape[1] :] * looks_scale
     length = np.linalg.norm(direction, axis=1)
@@ -104,3 +108,12 @@ def fit(
     return Prototypes(
         values, weights / top[:, None], unit(direction), length / 2 / top, at_prototype / top, 1 / top
     )
+
+
+def mean_features(features: Array, shares: Array) -> Array:
+    """(kinds, features), for `shares` of shape (regions, kinds). Orientation's mean is taken round the circle."""
+    means: Array = shares.T @ features / shares.sum(axis=0)[:, None]
+    means[:, ORIENTATION] = (
+        np.angle(shares.T @ np.exp(2j * np.pi * features[:, ORIENTATION])) / (2 * np.pi) % 1
+    )
+    return means

@@ -77,5 +77,7 @@ def read_mask(data: bytes) -> Array:
 
 def write_mask(numbers: Array) -> bytes:
     file = io.BytesIO()
-    Image.fromarray(numbers.astype(np.uint16)).save(file, "PNG")
+    Image.fromarray(numbers.astype(np.uint8 if numbers.max() < 256 else np.uint16)).save(
+        file, "PNG", compress_level=3
+    )
     return file.getvalue()

@@ -35,19 +35,18 @@ def label(regions: Regions, library: Library) -> Array:
     labels = np.zeros(photos, labels_type(capacity))
     if not library.patterns:
         return labels
-    flat = photos * capacity
-    near = library.prototypes.possibility(
-        regions.features.reshape(flat, -1), regions.appearance.reshape(flat, -1)
-    )
+    threshold = UNKNOWN_BELOW[library.method.recogniser]
+    faintest = threshold if library.method.recogniser == "svm" else FAINTEST
+    near = library.prototypes.possibility(*regions.flat)
     rows, possibility, necessity = (
         x.reshape(photos, capacity, KEPT) for x in best_candidates(near, library.kin)
     )
-    held = (possibility >= FAINTEST) & (regions.area > 0)[..., None]
+    held = (possibility >= faintest) & (regions.area > 0)[..., None]
     rows, possibility = rows * held, possibility * held
     choice, labels["consistency"] = refine(regions, rows, possibility, library)
 
     ids = library.ids[rows] * held
     labels["pattern"], labels["possibility"], labels["necessity"] = ids, possibility, necessity * held
-    labels["before"] = ids[..., 0] * (possibility[..., 0] >= UNKNOWN_BELOW)
+    labels["before"] = ids[..., 0] * (possibility[..., 0] >= threshold)
     labels["label"] = np.take_along_axis(np.pad(ids, ((0, 0), (0, 0), (0, 1))), choice[..., None], 2)[..., 0]
     return labels

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
+from ..analysis.features import SURFACE
 from ..analysis.regions import Regions
 from ..analysis.result import Analysis
 from ..arrays import Array, overlaps, resize_map
@@ -57,19 +58,33 @@ def region_shares(analysis: Analysis, mask: Array, kinds: int) -> Array:
 
 def learn(library: Library, evidence: Evidence, origin: Origin) -> Library:
     """The library, with patterns and rules for the evidence's kinds in place of any that it had."""
-    regions, shares, names = evidence.regions, evidence.shares, evidence.names
-    used = shares.sum(axis=2) > 0
-    features, appearance = regions.features[used], regions.appearance[used]
-    exempt = None if evidence.exempt is None else evidence.exempt[used]
-    prototypes = fit(
-        features, appearance, shares[used], exempt, best_rivals(library, names, features, appearance)
-    )
-    library = library.with_patterns(fitted_patterns(names, prototypes, library.encoder, origin))
-
-    kinds = shares[..., 1:] / np.maximum(regions.area[..., None], 1e-9)
+    regions, names = evidence.regions, evidence.names
+    library = learn_patterns(library, evidence, origin)
+    kinds = evidence.shares[..., 1:] / np.maximum(regions.area[..., None], 1e-9)
     learnt = learn_rules(area_weighted(region_degrees(regions), regions.area), kinds, names)
     kept = [rule for rule in library.rules.pairs if rule.subject not in names or rule.object not in names]
     return replace(library, rules=replace(library.rules, pairs=(*kept, *learnt)))
+
+
+def learn_patterns(library: Library, evidence: Evidence, origin: Origin) -> Library:
+    """The library, with a pattern for each of the evidence's kinds, fitted by the library's method."""
+    used, method = evidence.shares.sum(axis=2) > 0, library.method
+    features, appearance = evidence.regions.features[used], evidence.regions.appearance[used]
+    shares = evidence.shares[used]
+    exempt = np.zeros(shares[:, 1:].shape, bool) if evidence.exempt is None else evidence.exempt[used]
+    if (
+        method.recogniser == "svm" and origin != "regions"
+    ):  # A few regions are too few to calibrate an SVM on.
+        from .svm import fit_svms
+
+        prototypes = fit_svms(appearance, shares, exempt)
+    else:
+        rivals = best_rivals(library, evidence.names, features, appearance)
+        named, looks = method.features != "appearance", method.features != "named"
+        if origin == "regions" and looks:  # A few regions say nothing of where a thing can be, or how large.
+            features[:, SURFACE.stop :] = 0
+        prototypes = fit(features * named, appearance * looks, shares, exempt, rivals)
+    return library.with_patterns(fitted_patterns(evidence.names, prototypes, library.encoder, origin))
 
 
 def best_rivals(library: Library, names: Sequence[str], features: Array, appearance: Array) -> Array:

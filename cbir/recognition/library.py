@@ -22,6 +22,9 @@ from .rules import Rules, tables
 MOST_IDS = 2**16 - 1  # Stored candidates name their pattern in 16 bits, and 0 is none.
 
 Origin = Literal["starter", "set", "regions", "file"]
+Recogniser = Literal["patterns", "svm"]
+Features = Literal["all", "named", "appearance"]
+Refinement = Literal["learnt", "skyline", "remove-only", "none"]
 Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
@@ -45,12 +48,22 @@ class Pattern(msgspec.Struct, frozen=True, omit_defaults=True):
     features: dict[str, tuple[float, float]] = {}  # Name to prototype value and weight.
     appearance: Appearance | None = None
     scale: Scale | None = None
+    starter_name: str | None = None  # What the starter library calls it, once it is renamed.
+
+
+class Method(msgspec.Struct, frozen=True):
+    """The choices that bear on labels only, so that changing one needs no file."""
+
+    recogniser: Recogniser = "patterns"
+    features: Features = "all"
+    refinement: Refinement = "learnt"
 
 
 class Library(msgspec.Struct, frozen=True, dict=True):
     encoder: Encoder
     patterns: tuple[Pattern, ...] = ()
     rules: Rules = Rules()
+    method: Method = Method()
     last_id: int = 0
 
     @cached_property
@@ -79,6 +92,13 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         if pattern := self.find(name):
             return pattern
         raise self._unknown(name)
+
+    def label(self, name: str) -> str:
+        """The library's own spelling of a pattern's or a parent's name."""
+        if pattern := self.find(name):
+            return pattern.name
+        self.family(name)
+        return next(label for label in self.labels if stem(label) == stem(name))
 
     def lineage(self, pattern: Pattern) -> list[str]:
         """The pattern's name, its parent's, and so on upwards."""
@@ -116,6 +136,15 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         names = {name for rule in self.rules.pairs for name in (rule.subject, rule.object)}
         return tables(self.rules.pairs, {name: self.rows(name) for name in names}, len(self.patterns))
 
+    @cached_property
+    def skyline_groups(self) -> Array:
+        """For each pattern, 1 to 3 from the top, or 0 if it is not a background."""
+        groups = np.zeros(len(self.patterns), int)
+        for number, names in enumerate(self.rules.skyline.groups, 1):
+            for name in names:
+                groups[self.rows(name)] = number
+        return groups
+
     def rows(self, name: str) -> Array:
         """Where the members of a family stand among the patterns."""
         return np.flatnonzero(np.isin(self.ids, self.members(name)))
@@ -140,6 +169,24 @@ class Library(msgspec.Struct, frozen=True, dict=True):
                 appearance[row] = unit(np.frombuffer(pattern.appearance.vector, "<f2"))
                 weight[row] = pattern.appearance.weight
         return Prototypes(named[0], named[1], appearance, weight, midpoint, softness)
+
+    def renamed(self, pattern: Pattern, name: str) -> "Library":
+        if (other := self.find(name)) and other != pattern and stem(other.name) == stem(name):
+            raise BadInput(
+                f"There is a pattern called {other.name!r} already. Delete or rename that one first."
+            )
+        first_name = pattern.starter_name or (pattern.name if pattern.origin == "starter" else None)
+        new = replace(pattern, name=name, starter_name=first_name)
+        patterns = (new if p == pattern else self._adopted(p, pattern, name) for p in self.patterns)
+        return replace(self, patterns=tuple(patterns), rules=self.rules.renamed(pattern.name, name))
+
+    def without(self, pattern: Pattern) -> "Library":
+        patterns = (self._adopted(p, pattern, pattern.parent) for p in self.patterns if p != pattern)
+        rules = replace(self.rules, pairs=self.rules.renamed(pattern.name, None).pairs)
+        return replace(self, patterns=tuple(patterns), rules=rules)
+
+    def _adopted(self, child: Pattern, parent: Pattern, by: str | None) -> Pattern:
+        return replace(child, parent=by) if child.parent and self.find(child.parent) == parent else child
 
     def with_patterns(self, patterns: Iterable[Pattern]) -> "Library":
         """Add patterns. Each takes the place and the id of one with the same name."""
@@ -204,6 +251,6 @@ def fitted_patterns(names: Sequence[str], fit: Prototypes, encoder: Encoder, ori
     return patterns
 
 
-def starter_library(encoder: Encoder) -> Library:
-    packed = (files("cbir") / f"starter/{encoder}-patterns.json.gz").read_bytes()
+def starter_library(encoder: Encoder, recogniser: Recogniser = "patterns") -> Library:
+    packed = (files("cbir") / f"starter/{encoder}-{recogniser}.json.gz").read_bytes()
     return msgspec.json.decode(gzip.decompress(packed), type=Library)

@@ -1,4 +1,8 @@
-"""Choose each region's label among its candidates, by spatial consistency."""
+"""Choose each region's label among its candidates, by spatial consistency.
+
+All variants maximise Millet's consistency function. They differ in the rules, and in what a
+hypothesis scores by itself. Arrays run (photos, regions, hypotheses), and the last hypothesis is unknown.
+"""
 
 import numpy as np
 
@@ -6,47 +10,96 @@ from ..analysis.regions import Regions
 from ..arrays import Array
 from .consistency import agreement, maximise, pair_scores
 from .library import Library
-from .relations import area_weighted, region_degrees
+from .relations import area_weighted, region_degrees, skyline_degrees
+from .rules import skyline_tables
 
-UNKNOWN_BELOW = 0.35
-RULE_WEIGHT = 1.0
-SUPPORT_WEIGHT = 8.0
-SURE = 0.7
-ALIKE = (0.3, 0.8)
-SIZE_DOUBT = 0.3
-LARGE = 0.05
-LONE = 0.0
+# Below this possibility a region is far from every pattern. The SVM's is Millet's. The other gave
+# the fewest unknown regions of taught kinds, among those that leave most of an untaught thing unknown.
+UNKNOWN_BELOW = {"patterns": 0.35, "svm": 0.3}
+LARGE = 0.05  # Millet's: only regions above this share of the photo are reasoned about.
+TIE = 1e-3  # Small enough to decide only among equal sums, where the most possible hypothesis wins.
+
+# The learnt variant. These were chosen by cross-validation on the training photos of three sets.
+RULE_WEIGHT = 2.0
+LIKENESS = 9.0  # How sharply a region heeds those that look most like it.
+SURE = 3.0  # In log-odds: no look-alike counts for more than this, either way.
+SUPPORT_WEIGHT = 0.3  # In log-odds, when all its look-alikes are surely of one kind.
+FLOOR = 0.1  # No support makes a label of a candidate less possible than this.
 
 
 def refine(regions: Regions, rows: Array, possibility: Array, library: Library) -> tuple[Array, Array]:
-    """Each region's chosen hypothesis, (photos, regions), and each candidate's consistency in [−1, 1].
+    """Each region's chosen hypothesis, and each candidate's consistency with the rest, in [−1, 1]."""
+    choice = np.where(
+        possibility[..., 0] >= UNKNOWN_BELOW[library.method.recogniser], 0, possibility.shape[2]
+    )
+    if library.method.refinement == "none":
+        return choice, np.zeros_like(possibility)
+    if library.method.refinement == "learnt":
+        return _by_learnt_rules(regions, rows, possibility, library)
+    return _by_skyline(regions, rows, possibility, library, choice)
 
-    `rows` and `possibility` are (photos, regions, candidates). A choice past the last candidate is unknown.
-    """
-    area = regions.area[..., None]
-    support = _support(regions, rows, possibility)
-    odds = _log_odds(possibility)
-    margin = (odds + SUPPORT_WEIGHT * np.maximum(support - SURE, 0)).max(axis=2, keepdims=True)
-    margin -= _log_odds(UNKNOWN_BELOW) + SIZE_DOUBT * np.log((area + 1e-4) / LARGE)
-    odds = odds + LONE * support
+
+def _by_skyline(
+    regions: Regions, rows: Array, possibility: Array, library: Library, unrefined: Array
+) -> tuple[Array, Array]:
+    """The paper's method. A small region, or one whose top candidate is not a background, stays as it is."""
+    is_background = library.skyline_groups[rows] > 0
+    reasoned = (regions.area > LARGE) & is_background[..., 0]
+    offered = (possibility >= UNKNOWN_BELOW[library.method.recogniser]) & is_background & reasoned[..., None]
+    if library.method.refinement == "remove-only":
+        offered[..., 1:] = False
+    own = _with_unknown(np.where(offered, TIE * possibility, -np.inf))
+    degrees, evaluation = skyline_degrees(regions), skyline_tables(library.skyline_groups)
+    choice, added = _solve(regions.area, own, rows, possibility * offered, degrees, evaluation)
+    return np.where(reasoned, choice, unrefined), np.tanh(added)
+
+
+def _by_learnt_rules(
+    regions: Regions, rows: Array, possibility: Array, library: Library
+) -> tuple[Array, Array]:
+    """A hypothesis scores its own log-odds too, so that rules tip close calls and don't overrule sure ones."""
+    area, odds = regions.area[..., None], _log_odds(possibility)
+    heed = np.exp(LIKENESS * (regions.appearance @ regions.appearance.swapaxes(1, 2))) * regions.area[:, None]
+    np.einsum("pii->pi", heed)[...] = 0
+    heed /= np.maximum(heed.sum(axis=2, keepdims=True), 1e-9)
+    # The parts of one thing are known or unknown together, and mostly of one kind.
+    known = odds[..., :1] + heed @ odds[..., :1].clip(-SURE, SURE)
+    known -= _log_odds(UNKNOWN_BELOW[library.method.recogniser])
+    votes = (rows[:, :, None] == rows[:, None, :, :1]) * possibility[:, None, :, :1]
+    support = (heed[:, :, None] @ votes)[:, :, 0]
+    odds = odds + SUPPORT_WEIGHT * support
     own = _with_unknown(
-        np.where(possibility > 0, area * (odds - odds.max(2, keepdims=True) + margin), -np.inf)
+        np.where(possibility >= FLOOR, area * (odds - odds.max(axis=2, keepdims=True) + known), -np.inf)
     )
     degrees = RULE_WEIGHT * area_weighted(region_degrees(regions), regions.area)
-    pairs = pair_scores(_with_unknown(rows), _with_unknown(possibility), degrees, library.evaluation)
-    choice = maximise(own, pairs)
-    conflict = agreement(pairs, choice)[..., :-1] / np.maximum(area * possibility, 1e-9)
-    return choice, np.tanh(conflict + np.maximum(support - SURE, 0))
+    choice, added = _solve(regions.area, own, rows, possibility, degrees, library.evaluation)
+    return choice, np.tanh(added / np.maximum(area * possibility, 1e-9) + support)
 
 
-def _support(regions: Regions, rows: Array, possibility: Array) -> Array:
-    """For each candidate, the best possibility of the same pattern in another region that looks alike."""
-    likeness = regions.appearance @ regions.appearance.swapaxes(1, 2)
-    likeness = ((likeness - ALIKE[0]) / (ALIKE[1] - ALIKE[0])).clip(0, 1)
-    np.einsum("pii->pi", likeness)[...] = 0
-    offered = likeness * possibility[:, None, :, 0]
-    support: Array = (offered[:, :, None] * (rows[..., None] == rows[:, None, None, :, 0])).max(axis=3)
-    return support
+def _solve(
+    area: Array, own: Array, rows: Array, possibility: Array, degrees: Array, evaluation: Array
+) -> tuple[Array, Array]:
+    """The best choice, and what each candidate would add to it.
+
+    The large regions are solved together. Each small one then takes what suits it best beside them.
+    """
+    photos, large = np.arange(len(area))[:, None], area > LARGE
+    largest = np.argsort(~large, axis=1, kind="stable")[:, : max(1, large.sum(axis=1).max())]
+    leaders = (
+        _with_unknown(rows)[photos, largest],
+        (_with_unknown(possibility) * large[..., None])[photos, largest],
+    )
+    outward, inward = (
+        degrees[photos, :, :, largest],
+        degrees[photos, :, largest],
+    )  # (photos, large, relations, all)
+    among = np.take_along_axis(inward, largest[:, None, None], axis=3).swapaxes(1, 2)
+    joint = maximise(own[photos, largest], pair_scores(*leaders, among, evaluation))
+    chosen, weight = (np.take_along_axis(values, joint[..., None], axis=2)[..., 0] for values in leaders)
+    added = agreement(rows, possibility, chosen, weight, outward, inward, evaluation)
+    choice = (own + _with_unknown(added)).argmax(axis=2)
+    choice[photos, largest] = np.where(large[photos, largest], joint, choice[photos, largest])
+    return choice, added
 
 
 def _with_unknown(values: Array) -> Array:

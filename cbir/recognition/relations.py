@@ -32,3 +32,11 @@ def area_weighted(degrees: Array, area: Array) -> Array:
     weighted: Array = degrees * area[:, None, :, None]
     weighted[:, :2] *= area[:, None, None, :]
     return weighted
+
+
+def skyline_degrees(regions: Regions) -> Array:
+    """(photos, 3, regions, regions): above, right, and above stretched so that it and below add up to 1."""
+    degrees = region_degrees(regions)
+    above = degrees[:, 0]
+    degrees[:, 2] = above / np.maximum(above + above.swapaxes(1, 2), 1e-9)
+    return degrees

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from ..arrays import Array
+from .names import stem
 
 Relation = Literal["above", "below", "left of", "right of", "beside", "inside", "surrounds"]
 
@@ -33,8 +34,46 @@ class Rule(msgspec.Struct, frozen=True, array_like=True):
     value: Annotated[float, msgspec.Meta(ge=-1, le=1)]  # From contradiction to agreement.
 
 
+class Skyline(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Millet's three groups of backgrounds. A pattern in none of them is not a background."""
+
+    above: tuple[str, ...] = ("sky",)
+    across: tuple[str, ...] = ("tree", "vegetation", "building", "mountain")
+    below: tuple[str, ...] = ("water", "grass", "snow", "sand", "ground", "road", "pavement")
+
+    @property
+    def groups(self) -> tuple[tuple[str, ...], ...]:
+        return self.above, self.across, self.below
+
+
 class Rules(msgspec.Struct, frozen=True):
     pairs: tuple[Rule, ...] = ()
+    skyline: Skyline = Skyline()
+
+    def renamed(self, old: str, new: str | None) -> "Rules":
+        """With `new` for the name `old`, or without the rules that name it."""
+
+        def name(word: str) -> str | None:
+            return new if stem(word) == stem(old) else word
+
+        named = ((name(rule.subject), rule, name(rule.object)) for rule in self.pairs)
+        pairs = tuple(
+            Rule(one, rule.relation, other, rule.value) for one, rule, other in named if one and other
+        )
+        return Rules(
+            pairs, Skyline(*(tuple(filter(None, map(name, group))) for group in self.skyline.groups))
+        )
+
+
+def skyline_tables(groups: Array) -> Array:
+    """Millet's table 1, as (3, patterns, patterns). `groups` is 1 to 3 from the top, or 0 for no background.
+
+    The first two tables are for above and right within a group. The third is for above between
+    groups, which takes the stretched degree.
+    """
+    both = np.outer(groups, groups) > 0
+    order = np.sign(groups - groups[:, None]) * both
+    return np.stack([both & (order == 0), both & (order == 0), order]).astype(np.float32)
 
 
 def tables(pairs: Sequence[Rule], members: Mapping[str, Array], count: int) -> Array:

@@ -5,11 +5,10 @@ from typing import Annotated, Any
 import msgspec
 
 from ..errors import BadInput
+from ..parts import Box, check_box
 
 MOST_OBJECTS = 12
 MOST_RESULTS = 10_000
-
-Box = tuple[float, float, float, float]
 
 
 class SketchObject(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -29,15 +28,6 @@ class Query(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     def __post_init__(self) -> None:
         if (self.image is not None) + (self.photo is not None) + bool(self.sketch) != 1:
             raise ValueError("give one of an image, a photo and a sketch")
-
-
-def check_box(box: Box) -> None:
-    x0, y0, x1, y1 = box
-    if not (0 <= x0 < x1 <= 1 and 0 <= y0 < y1 <= 1):
-        raise ValueError(
-            f"the box {list(box)} is not [x0, y0, x1, y1] in fractions of the photo, "
-            "with 0 ≤ x0 < x1 ≤ 1 and 0 ≤ y0 < y1 ≤ 1"
-        )
 
 
 def parse_query(fields: Any) -> Query:

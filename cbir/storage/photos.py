@@ -1,22 +1,26 @@
 """Photos, their analyses and their labels, to rows and back."""
 
-import io
+import hashlib
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 import msgspec
 import numpy as np
 from pgvector import HalfVector
-from PIL import Image
 
 from ..analysis.regions import Regions, geometry_type
 from ..analysis.result import Analysis
 from ..arrays import Array
-from ..errors import NotFound
+from ..errors import BadInput, NotFound
+from ..files import read_image
+from ..recognition.corrections import correct
+from ..recognition.labelled_set import read_mask, write_mask
 from ..recognition.labelling import label, labels_type
 from ..search.layout import photo_layouts
+from .lessons import marks_of_photos
 from .session import Session
 from .state import State
 
@@ -57,7 +61,7 @@ def store_photos(session: Session, state: State, photos: Sequence[NewPhoto]) -> 
     thumbnails = ((photo_id, new[photo_id].thumbnail) for _, photo_id, has_one in added if not has_one)
     session.copy("copy_thumbnails", ["int8", "bytea"], thumbnails)
     rows = (
-        (photo_id, a.regions.geometry.tobytes(), a.regions.codes.tobytes(), _png(a.region_map))
+        (photo_id, a.regions.geometry.tobytes(), a.regions.codes.tobytes(), write_mask(a.region_map))
         for photo_id, a in new.items()
     )
     session.copy("copy_analyses", ["int8", "bytea", "bytea", "bytea"], rows)
@@ -65,7 +69,15 @@ def store_photos(session: Session, state: State, photos: Sequence[NewPhoto]) -> 
         "copy_signatures", ["int8", "halfvec"], ((i, HalfVector(a.signature)) for i, a in new.items())
     )
     regions = Regions.join([analysis.regions for analysis in new.values()])
-    store_labels(session, state, list(new), regions, label(regions, state.library))
+    label_photos(session, state, list(new), regions)
+
+
+def label_photos(session: Session, state: State, ids: Sequence[int], regions: Regions) -> None:
+    """Label photos that have no labels yet, heeding users' corrections."""
+    labels = label(regions, state.library)
+    for photo_id, region_map, marks in marks_of_photos(session, ids):
+        correct(labels[ids.index(photo_id) :], region_map, marks, state.library)
+    store_labels(session, state, ids, regions, labels)
 
 
 def store_labels(session: Session, state: State, ids: Sequence[int], regions: Regions, labels: Array) -> None:
@@ -82,7 +94,7 @@ def store_labels(session: Session, state: State, ids: Sequence[int], regions: Re
 
 def unpack_regions(state: State, geometries: Sequence[bytes], appearances: Sequence[bytes] = ()) -> Regions:
     """Without `appearances`, the regions have appearance vectors of length 0."""
-    capacity, width = state.recipe.capacity, state.recipe.width if appearances else 0
+    capacity, width = state.recipe.capacity, 0 if geometries and not appearances else state.recipe.width
     codes = np.frombuffer(b"".join(appearances), np.int8).reshape(len(geometries), capacity, width)
     return Regions(np.frombuffer(b"".join(geometries), geometry_type(capacity)), codes)
 
@@ -98,7 +110,7 @@ def load_analysis(session: Session, state: State, photo_id: int) -> tuple[Analys
         raise no_photo(photo_id)
     width, height, taken, thumbnail, vector, region_map, geometry, appearance, labels = rows[0]
     regions = unpack_regions(state, [geometry], [appearance])
-    numbers = np.asarray(Image.open(io.BytesIO(region_map)))
+    numbers = read_mask(region_map).astype(np.uint8)
     analysis = Analysis(
         width, height, taken, thumbnail, vector.to_numpy().astype(np.float16), numbers, regions
     )
@@ -114,11 +126,23 @@ def load_photos(session: Session, ids: Sequence[int]) -> list[Photo]:
     return [found[photo_id] for photo_id in ids if photo_id in found]
 
 
+def load_original(session: Session, photo_id: int) -> bytes:
+    """The photo's file. What lies at its path is checked, so that nothing else is ever handed out."""
+    for path, digest in session.rows("photo_files", id=photo_id):
+        with suppress(BadInput):
+            data = read_image(os.fsdecode(path))
+            if hashlib.sha256(data).digest() == digest:
+                return data
+    raise NotFound(f"The file of photo {photo_id} is not where it was. Is its disk plugged in?")
+
+
 def no_photo(photo_id: int) -> NotFound:
     return NotFound(f"The collection has no photo number {photo_id}. Its file may have been deleted.")
 
 
-def _png(region_map: Array) -> bytes:
-    file = io.BytesIO()
-    Image.fromarray(region_map).save(file, "PNG")
-    return file.getvalue()
+def sample_photos(session: Session, state: State, count: int) -> tuple[Array, Regions, Array]:
+    """The ids, regions and labels of up to `count` photos, at random but the same each time."""
+    ids, geometries, appearances, labels = (
+        list(zip(*session.rows("sample_photos", count=count), strict=True)) or [()] * 4
+    )
+    return np.array(ids, int), unpack_regions(state, geometries, appearances), unpack_labels(state, labels)

@@ -15,6 +15,10 @@ class State:
     recipe: Recipe
     library: Library
 
+    @property
+    def choices(self) -> dict[str, str]:
+        return msgspec.structs.asdict(self.recipe) | msgspec.structs.asdict(self.library.method)
+
 
 class StateCache:
     """Reads the library again only when another process has changed it."""

@@ -1,7 +1,8 @@
 -- One row: the choices that every stored analysis follows, and the pattern library.
+CREATE SEQUENCE collection_version AS integer;  -- A number is never used twice, even after a rollback.
 CREATE TABLE collection (
     single boolean PRIMARY KEY DEFAULT true CHECK (single),
-    version integer NOT NULL DEFAULT 1,  -- Goes up with each change to this row.
+    version integer NOT NULL DEFAULT nextval('collection_version'),  -- Goes up with each change.
     recipe bytea NOT NULL,               -- JSON
     library bytea NOT NULL               -- JSON
 );

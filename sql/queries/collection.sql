@@ -16,7 +16,7 @@ INSERT INTO collection (recipe, library) VALUES (%(recipe)s, %(library)s) ON CON
 SELECT pg_advisory_xact_lock(hashtext('cbir'), 2)
 
 -- name: update_collection
-UPDATE collection SET version = version + 1, recipe = %(recipe)s, library = %(library)s
+UPDATE collection SET version = nextval('collection_version'), recipe = %(recipe)s, library = %(library)s
 
 -- name: status
 SELECT count(*) FILTER (WHERE state = 'photo'),

@@ -37,7 +37,10 @@ SELECT photo_id FROM labelling WHERE version < %(version)s
 SELECT photo_id, geometry, appearance FROM analysis WHERE photo_id = ANY (%(ids)s)
 
 -- name: drop_labellings
-DELETE FROM labelling WHERE photo_id = ANY (%(ids)s) RETURNING photo_id
+-- Locking in order keeps two processes that relabel at once from a deadlock.
+DELETE FROM labelling
+WHERE photo_id IN (SELECT photo_id FROM labelling WHERE photo_id = ANY (%(ids)s) ORDER BY photo_id FOR UPDATE)
+RETURNING photo_id
 
 -- name: photo_analysis
 SELECT width, height, taken, jpeg, vector, region_map, geometry, appearance, labels
@@ -66,4 +69,4 @@ SELECT jpeg FROM thumbnail WHERE photo_id = %(id)s
 SELECT path, hash FROM location JOIN photo ON photo.id = photo_id WHERE photo_id = %(id)s ORDER BY path
 
 -- name: label_counts
-SELECT pattern, count(*) FROM labelling, unnest(patterns) AS pattern GROUP BY pattern
+SELECT patterns, count(*) FROM labelling GROUP BY patterns

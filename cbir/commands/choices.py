@@ -1,0 +1,60 @@
+"""The options that choose among the variants. A collection remembers them."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+import cbir
+
+from .terminal import json_option, print_json, print_table, progress_bars
+
+if TYPE_CHECKING:
+    from ..collection import Collection
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+CHOICES = {
+    "encoder": (["dinov2", "none"], "What describes a region's appearance. `none` needs no model."),
+    "segmenter": (["merged", "waterfall", "layers"], "How a photo is cut into regions."),
+    "detail": (["normal", "fine"], "`fine` finds small objects, and is several times slower."),
+    "directions": (["grid", "sampled"], "The points on which above and left are measured."),
+    "recogniser": (["patterns", "svm"], "How patterns are fitted."),
+    "features": (["all", "named", "appearance"], "What taught patterns may weigh."),
+    "refinement": (["learnt", "skyline", "remove-only", "none"], "Which spatial rules refine the labels."),
+}
+
+
+def choice_options(command: Command) -> Command:
+    for name, (values, text) in reversed(CHOICES.items()):
+        command = click.option(f"--{name}", type=click.Choice(values, case_sensitive=False), help=text)(
+            command
+        )
+    return command
+
+
+@contextmanager
+def opened(choices: Mapping[str, str | None] | None = None) -> Iterator["Collection"]:
+    """The collection, showing progress in the terminal, and with any choices that were given."""
+    with progress_bars() as progress, cbir.Collection(progress=progress) as photos:
+        if given := {name: value for name, value in (choices or {}).items() if value}:
+            photos.patterns.configure(**given)
+        yield photos
+
+
+@click.command()
+@choice_options
+@json_option
+def configure(as_json: bool, **choices: str | None) -> None:
+    """Show or change the collection's variants. What you taught is kept."""
+    with opened(choices) as photos:
+        current, pending = photos.state.choices, photos.status().pending
+    if as_json:
+        print_json(current)
+    else:
+        print_table(list(current.items()))
+    if pending:
+        click.echo(
+            f"{pending:,} files wait to be analysed. `cbir ingest` or `cbir serve` does that.", err=True
+        )

@@ -1,0 +1,47 @@
+"""What a collection's regions say about its patterns: which are missing, and what tells them apart."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from ..analysis.features import NAMES
+from ..arrays import Array, unit
+
+APART = 0.45  # The mean cosine distance at which two groups of regions are different things.
+FEWEST_PHOTOS = 3
+EXAMPLES = 8
+TREE_DEPTH = 4
+
+
+def unknown_groups(appearance: Array, photo: Array) -> list[tuple[int, Array]]:
+    """Jaworska's "a new class is needed": groups of like regions among those far from every pattern.
+
+    Each is a count of photos, and the rows of its most typical regions, one to a photo. Largest first.
+    """
+    if len(appearance) < FEWEST_PHOTOS:
+        return []
+    numbers, groups = fcluster(linkage(appearance, "average", "cosine"), APART, "distance"), []
+    for number in np.flatnonzero(np.bincount(numbers) >= FEWEST_PHOTOS):
+        rows = np.flatnonzero(numbers == number)
+        rows = rows[np.argsort(-appearance[rows] @ unit(appearance[rows].sum(axis=0)))]
+        firsts = np.sort(np.unique(photo[rows], return_index=True)[1])
+        if len(firsts) >= FEWEST_PHOTOS:
+            groups.append((len(firsts), rows[firsts[:EXAMPLES]]))
+    return sorted(groups, key=lambda group: -group[0])
+
+
+def classification_tree(features: Array, labels: Sequence[str]) -> str:
+    """A tree that tells labels apart by the named features, as text, and the features that it leans on."""
+    from sklearn.tree import DecisionTreeClassifier, export_text
+
+    tree = DecisionTreeClassifier(
+        criterion="entropy",
+        max_depth=TREE_DEPTH,
+        min_impurity_decrease=0.02,
+        class_weight="balanced",
+        random_state=0,
+    ).fit(features, labels)
+    shares = sorted(zip(tree.feature_importances_, NAMES, strict=True), reverse=True)
+    telling = ", ".join(f"{name} {share:.0%}" for share, name in shares if share > 0) or "none"
+    return f"{export_text(tree, feature_names=NAMES)}\nTelling features: {telling}"

@@ -1,0 +1,178 @@
+"""`Collection.patterns`: everything that reads or changes the pattern library."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace as changed
+
+from ..errors import BadInput
+from ..progress import Progress, quietly
+from ..recognition import names, pattern_file
+from ..recognition.discovery import classification_tree, unknown_groups
+from ..recognition.labelled_set import open_set
+from ..recognition.library import Library
+from ..storage.database import Database
+from ..storage.photos import sample_photos
+from ..storage.relabel import relabel, relabel_photos
+from ..storage.session import Session
+from ..storage.state import State, StateCache, save_state
+from . import marks, sets, variants
+from .marks import Part, parse_parts
+
+SURVEY = 1500  # Photos that suggestions, trees and averages are drawn from.
+MOST_UNKNOWN = 3000  # Regions that are grouped, largest first. Grouping compares all pairs of them.
+SMALLEST_UNKNOWN = 0.02
+
+
+class Suggestion(msgspec.Struct, frozen=True):
+    photos: int  # How many of the surveyed photos have such a region.
+    examples: list[Part]
+
+
+class Patterns:
+    """Each change is made whole or not at all, and returns when the collection is relabelled."""
+
+    def __init__(self, database: Database, states: StateCache, progress: Progress = quietly) -> None:
+        self._database, self._states, self.progress = database, states, progress
+
+    def teach_set(self, folder: str | os.PathLike[str], replace: bool = False) -> list[str]:
+        """Learn patterns and rules from a labelled set, and return their names."""
+        photos = open_set(Path(folder).expanduser())
+        with self._editing() as (session, state):
+            library = _emptied(session, state.library) if replace else state.library
+            library, learnt = sets.teach_set(session, state.recipe, library, photos, self.progress)
+            save_state(session, state.recipe, library)
+        return learnt
+
+    def teach(self, name: str, examples: Sequence[Any], against: Sequence[Any] = ()) -> str:
+        """Learn or sharpen a pattern from parts of photos, each {"photo": id, "regions": [...] or "box": [...]}."""
+        good, bad = parse_parts(examples), parse_parts(against)
+        with self._editing() as (session, state):
+            if not good and not state.library.find(name):
+                raise BadInput("A new pattern needs at least one example.")
+            name = known.name if (known := state.library.find(name)) else names.valid(name)
+            marks.record(session, state, "example", name, good)
+            marks.record(session, state, "counter", name, bad)
+            save_state(session, state.recipe, marks.fit_to_marks(session, state, [name]))
+        return name
+
+    def correct(self, part: Any, label: str | None) -> None:
+        """Say what a part of a photo is, or with None that it is none of the patterns."""
+        (place,) = parse_parts([part])
+        with self._editing() as (session, state):
+            name = "" if label is None else state.library.pattern(label).name
+            former = marks.record(session, state, "correction", name, [place])
+            involved = [p for p in state.library.patterns if p.id in former or p.name == name]
+            if learning := [pattern.name for pattern in involved if pattern.origin == "regions"]:
+                save_state(session, state.recipe, marks.fit_to_marks(session, state, learning))
+            relabel_photos(session, self._states, [place.photo])
+
+    def rename(self, name: str, new_name: str) -> None:
+        with self._editing() as (session, state):
+            pattern, new_name = state.library.pattern(name), names.valid(new_name)
+            session.run("rename_lessons", old=pattern.name, new=new_name)
+            save_state(session, state.recipe, state.library.renamed(pattern, new_name))
+
+    def delete(self, name: str) -> None:
+        """Drop a pattern, with its rules, examples and corrections."""
+        with self._editing() as (session, state):
+            pattern = state.library.pattern(name)
+            if names.stem(pattern.name) != names.stem(name):
+                raise BadInput(f"{name!r} is only a synonym of {pattern.name!r}. To delete that, name it.")
+            session.run("drop_region_lessons", name=pattern.name)
+            save_state(session, state.recipe, state.library.without(pattern))
+
+    def export(self, *wanted: str) -> str:
+        """These patterns, or all, and the rules among them, as TOML."""
+        library = self._library()
+        patterns = [library.pattern(name) for name in wanted] or list(library.patterns)
+        held = {pattern.name for pattern in patterns}
+        rules = [rule for rule in library.rules.pairs if not wanted or {rule.subject, rule.object} <= held]
+        return pattern_file.exported(patterns, rules, None if wanted else library.rules.skyline)
+
+    def import_(self, text: str | bytes, replace: bool = False) -> list[str]:
+        """Add the patterns and rules of some TOML, and return the patterns' names."""
+        file = pattern_file.parse(text.encode() if isinstance(text, str) else text)
+        if not file.pattern and (replace or not (file.rules or file.skyline)):
+            raise BadInput("The file has no [[pattern]] in it. docs/patterns.md shows the format.")
+        with self._editing() as (session, state):
+            regions = sample_photos(session, state, SURVEY)[1]
+            features = regions.features[regions.area > 0]
+            averages = features.mean(axis=0) if len(features) else np.full(features.shape[1], 0.5)
+            library = _emptied(session, state.library) if replace else state.library
+            save_state(session, state.recipe, pattern_file.imported(library, file, averages))
+        return [written.name for written in file.pattern]
+
+    def rules(self) -> str:
+        """The spatial rules as TOML."""
+        rules = self._library().rules
+        return pattern_file.exported([], rules.pairs, rules.skyline)
+
+    def set_rules(self, text: str | bytes) -> None:
+        """Replace the spatial rules with those of some TOML."""
+        file = pattern_file.parse(text.encode() if isinstance(text, str) else text)
+        if file.rules is None or file.pattern:
+            raise BadInput(
+                "A rules file has a list called rules, and no patterns. `cbir patterns rules` prints one."
+            )
+        with self._editing() as (session, state):
+            bare = changed(state.library, rules=changed(state.library.rules, pairs=()))
+            save_state(session, state.recipe, pattern_file.imported(bare, file, np.zeros(0)))
+
+    def suggestions(self) -> list[Suggestion]:
+        """Groups of like regions that no pattern is near. `teach` takes a group's examples as they are."""
+        with self._database.transaction(snapshot=True) as session:
+            ids, regions, labels = sample_photos(session, self._states.get(session), SURVEY)
+        unknown = (labels["label"] == 0) & ~labels["corrected"] & (regions.area >= SMALLEST_UNKNOWN)
+        photo, region = np.argwhere(unknown)[np.argsort(-regions.area[unknown])[:MOST_UNKNOWN]].T
+        return [
+            Suggestion(count, [Part(int(ids[photo[row]]), (int(region[row]),)) for row in rows])
+            for count, rows in unknown_groups(regions.appearance[photo, region], photo)
+        ]
+
+    def tree(self, *wanted: str) -> str:
+        """Which named features tell these patterns, or all, apart among the collection's regions."""
+        with self._database.transaction(snapshot=True) as session:
+            state = self._states.get(session)
+            _, regions, labels = sample_photos(session, state, SURVEY)
+        library = state.library
+        named = {i: library.label(name) for name in wanted for i in library.family(name)}
+        named = named or {pattern.id: pattern.name for pattern in library.patterns}
+        used = np.isin(labels["label"], list(named))
+        found = [named[pattern] for pattern in labels["label"][used].tolist()]
+        if len(set(found)) < 2:
+            raise BadInput(
+                "A tree needs photos in the collection with regions of at least two of these patterns."
+            )
+        return classification_tree(regions.features[used], found)
+
+    def configure(self, **changes: str) -> None:
+        """Choose variants. A new recipe queues every photo to be analysed again, by the next ingest."""
+        with self._editing() as (session, state):
+            recipe, method = variants.chosen(state, changes)
+            if (recipe, method) != (state.recipe, state.library.method):
+                save_state(session, recipe, variants.converted(session, state, recipe, method, self.progress))
+            if recipe != state.recipe:
+                session.run("forget_analyses")
+
+    @contextmanager
+    def _editing(self) -> Iterator[tuple[Session, State]]:
+        with self._database.transaction() as session:
+            session.run("lock_library")
+            yield session, self._states.get(session)
+        relabel(self._database, self._states, self.progress)
+
+    def _library(self) -> Library:
+        with self._database.transaction() as session:
+            return self._states.get(session).library
+
+
+def _emptied(session: Session, library: Library) -> Library:
+    """Corrections stay, and apply again whenever a pattern has their name."""
+    session.run("drop_set_lessons")
+    return changed(library, patterns=(), rules=changed(library.rules, pairs=()))

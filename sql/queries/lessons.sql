@@ -1,0 +1,56 @@
+-- name: add_lesson
+-- It takes the place of an earlier one about the very same part, unless both only say what that is not.
+WITH replaced AS (
+    DELETE FROM lesson
+    WHERE hash = %(hash)s AND mask = %(mask)s AND (kind = 'set') = (%(kind)s = 'set')
+      AND (names = %(names)s OR 'counter' NOT IN (kind, %(kind)s))
+)
+INSERT INTO lesson (hash, kind, batch, names, mask, picture)
+VALUES (%(hash)s, %(kind)s, %(batch)s, %(names)s, %(mask)s, %(picture)s)
+
+-- name: next_batch
+SELECT coalesce(max(batch), 0) + 1 FROM lesson
+
+-- name: set_batches
+SELECT batch, count(*) FROM lesson WHERE kind = 'set' GROUP BY batch ORDER BY batch
+
+-- name: set_lessons
+SELECT picture, mask, names FROM lesson WHERE kind = 'set' AND batch = %(batch)s ORDER BY id
+
+-- name: drop_set_lessons
+DELETE FROM lesson WHERE kind = 'set'
+
+-- name: region_lessons
+SELECT lesson.id, kind, names[2], mask, photo_id
+FROM lesson LEFT JOIN photo USING (hash) LEFT JOIN analysis ON photo_id = photo.id
+WHERE kind <> 'set' ORDER BY lesson.id
+
+-- name: lesson_picture
+SELECT picture FROM lesson WHERE id = %(id)s
+
+-- name: marks_of_photos
+SELECT photo.id, region_map, kind, names[2], mask
+FROM lesson JOIN photo USING (hash) JOIN analysis ON photo_id = photo.id
+WHERE kind <> 'set' AND photo.id = ANY (%(ids)s) ORDER BY photo.id, lesson.id
+
+-- name: marks_of_content
+SELECT kind, names[2], mask FROM lesson WHERE kind <> 'set' AND hash = %(hash)s ORDER BY id
+
+-- name: rename_lessons
+UPDATE lesson SET names = array_replace(names, %(old)s, %(new)s) WHERE %(old)s = ANY (names)
+
+-- name: drop_region_lessons
+DELETE FROM lesson WHERE kind <> 'set' AND names[2] = %(name)s
+
+-- name: photo_hash
+SELECT hash FROM photo WHERE id = %(id)s
+
+-- name: sample_photos
+-- Hashes are as good as random, and their index makes this quick at any size.
+SELECT photo_id, geometry, appearance, labels
+FROM photo JOIN analysis ON analysis.photo_id = id JOIN labelling USING (photo_id)
+ORDER BY hash LIMIT %(count)s
+
+-- name: forget_analyses
+DELETE FROM analysis;
+UPDATE location SET state = 'pending', claimed_by = NULL WHERE photo_id IS NOT NULL OR state = 'pending'
