@@ -19,7 +19,7 @@ from .distance import Prototypes, turns
 POSITIVE_WEIGHT = 3.0  # Millet's: a region that fits two patterns should be possible for both.
 # These were chosen by cross-validation on the Stanford and MSRC training photos.
 OWN_SHARE = 0.3  # Of each pattern's own question, beside that of which pattern is nearest.
-PRIOR = 0.006  # The penalty on slopes, for one photo's worth of evidence.
+PRIOR = 0.003  # The penalty on slopes, for one photo's worth of evidence.
 NAMED_SCALE = 0.1  # A named feature's standard deviation, beside an appearance vector's...
 APPEARANCE_VARIANCE = 0.6  # ...whose variances add up to this.
 NAMED_ALONE_SCALE = 0.5  # The same, where there is no appearance vector to lean on.

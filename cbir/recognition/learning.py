@@ -7,16 +7,19 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..analysis.features import SURFACE
+from ..analysis.recipe import Recipe
 from ..analysis.regions import Regions
 from ..analysis.result import Analysis
 from ..arrays import Array, overlaps, resize_map
 from ..errors import BadInput
-from .fitting import fit
+from .fitting import BALANCE, fit
 from .labelled_set import Labelled
 from .library import Library, Origin, fitted_patterns
 from .names import folded
 from .relations import area_weighted, region_degrees
 from .rules import learn_rules
+
+FINE_BALANCE = 0.45  # Fine detail is chosen for small things, so rare kinds count for more there.
 
 
 @dataclass(frozen=True)
@@ -80,10 +83,11 @@ def learn_patterns(library: Library, evidence: Evidence, origin: Origin) -> Libr
         prototypes = fit_svms(appearance, shares, exempt)
     else:
         rivals = best_rivals(library, evidence.names, features, appearance)
+        balance = FINE_BALANCE if used.shape[1] > Recipe().capacity else BALANCE
         named, looks = method.features != "appearance", method.features != "named"
         if origin == "regions" and looks:  # A few regions say nothing of where a thing can be, or how large.
             features[:, SURFACE.stop :] = 0
-        prototypes = fit(features * named, appearance * looks, shares, exempt, rivals)
+        prototypes = fit(features * named, appearance * looks, shares, exempt, rivals, balance)
     return library.with_patterns(fitted_patterns(evidence.names, prototypes, library.encoder, origin))
 
 
