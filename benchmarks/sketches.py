@@ -1,10 +1,14 @@
 """Search by sketch: mean reciprocal rank of the photo that a blurred sketch was drawn from."""
 
+from functools import partial
+from unittest.mock import patch
+
 import numpy as np
 from grid_baselines import grid_words, label_grid, parts
 from harness import LABELLED, heading, parser, row, taught
 
 from cbir.recognition.labelled_set import open_set
+from cbir.search import costs, matching
 
 CONDITIONS = {"as remembered": {}, "twice the blur": {"blur": 2}, "a box left out": {"forget": True}}
 
@@ -43,22 +47,43 @@ class Trial:
     def __init__(self, photos, folder):
         labelled = open_set(folder)
         self.photos, self.names, self.masks = photos, labelled.names, [photo.mask for photo in labelled]
-        ids = {photo.path: photo.id for photo in photos.gallery(count=10_000)}
+        ids = {photo.path: photo.id for photo in photos.search(top=10_000)}
         self.ids = [ids[str(image)] for image, _ in labelled.files]
         numbers = {name: number for number, name in enumerate(self.names)}
         seen = map(photos.describe, self.ids)
         maps = [np.array([numbers.get(r.label, 0) for r in one.regions])[one.region_map] for one in seen]
         self.baselines = [grid_words(maps, len(self.names)), label_grid(maps, len(self.names))]
 
-    def cbir(self, sketch):
+    def cbir(self, sketch, **query):
         known = self.photos.state.library.find
         objects = [{"label": self.names[kind], "box": box} for kind, box in sketch if known(self.names[kind])]
         scores = (
-            {hit.id: hit.score for hit in self.photos.search(sketch=objects, top=len(self.ids))}
+            {hit.id: hit.score for hit in self.photos.search(sketch=objects, top=len(self.ids), **query)}
             if objects
             else {}
         )
         return np.array([scores.get(photo, 0) for photo in self.ids])
+
+
+def leave_terms_out(trial):
+    sketches = draw_sketches(trial.masks)
+
+    def without(term, **query):
+        row(term, mean_reciprocal_rank(partial(trial.cbir, **query), sketches))
+
+    heading("Left out", "Stanford MRR")
+    without("necessity (certainty 0)", certainty=0)
+    without("possibility (certainty 1)", certainty=1)
+    without("places (exactness 0)", exactness=0)
+    for term, module, weights in [
+        ("the unscaled pattern distance", costs, ["DISTANCE"]),
+        ("possibility, necessity and distance", costs, ["DISTANCE", "BELIEF"]),
+        ("the candidates' spatial consistency", costs, ["CONSISTENCY"]),
+        ("the relations between the boxes", matching, ["DRAWN"]),
+        ("the cost of large objects that aren't drawn", costs, ["LEFT_OUT"]),
+    ]:
+        with patch.multiple(module, **dict.fromkeys(weights, 0)):
+            without(term)
 
 
 if __name__ == "__main__":
@@ -74,3 +99,5 @@ if __name__ == "__main__":
                     condition,
                     *(mean_reciprocal_rank(way, sketches) for way in [trial.cbir, *trial.baselines]),
                 )
+    with taught(options, "Stanford") as photos:
+        leave_terms_out(Trial(photos, options.data / LABELLED["Stanford"] / "test"))

@@ -27,3 +27,9 @@ def overlaps(first: Array, second: Array, shape: tuple[int, int]) -> Array:
     """How many pixels hold each pair of numbers, in two maps of one size."""
     pairs = first.ravel().astype(np.intp) * shape[1] + second.ravel()
     return np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape)
+
+
+def log_odds(possibility: Array | float) -> Array:
+    clipped = np.clip(possibility, 1e-4, 1 - 1e-4)
+    odds: Array = np.log(clipped / (1 - clipped))
+    return odds

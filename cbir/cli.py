@@ -55,5 +55,7 @@ for _command in (
     inspect.status,
     patterns.patterns,
     search.search,
+    search.sketch,
+    search.duplicates,
 ):
     main.add_command(_command)

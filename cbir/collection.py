@@ -9,18 +9,26 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from .analysis.result import Analysis
+from .arrays import Array
 from .description import Description, describe
 from .files import ImageFile, naming, read_image
+from .photo import Photo
 from .places import open_home
 from .progress import Progress, quietly
 from .recognition.corrections import correct
 from .recognition.labelled_set import open_set
 from .recognition.labelling import label
-from .search.engine import Hit, search
-from .search.query import Query, parse_query
+from .recognition.library import Library
+from .search.duplicates import duplicate_groups
+from .search.engine import search
+from .search.hits import Hit, Page
+from .search.parsing import parse_query
+from .search.query import Query
+from .search.tracing import trace
 from .storage.database import Database
 from .storage.lessons import marks_of_content
-from .storage.photos import Photo, load_analysis, load_original, load_photos, no_photo
+from .storage.photos import load_analysis, load_original, load_photos, no_photo
 from .storage.state import State, StateCache, create_state
 
 if TYPE_CHECKING:
@@ -77,20 +85,42 @@ class Collection:
         return Patterns(self.database, self.states, self.progress)
 
     def search(self, image: ImageFile | None = None, **fields: Any) -> list[Hit]:
-        """The best photos first. docs/search.md lists the fields."""
-        query = parse_query(fields | {"image": None if image is None else read_image(image)})
-        return self.run(query, image)
+        """The best photos first. docs/search.md lists the fields. An image, anywhere in them, is a path or bytes."""
+        return self.page(image, **fields).results
 
-    def run(self, query: Query, image_name: object = None) -> list[Hit]:
-        with naming(image_name), self.database.transaction(snapshot=True) as session:
+    def page(self, image: ImageFile | None = None, **fields: Any) -> Page:
+        """As `search`, with what it takes to ask for the next page."""
+        with naming(None if "examples" in fields else image):
+            return self.run(parse_query(fields | {"image": image}, read_image))
+
+    def run(self, query: Query) -> Page:
+        with self.database.transaction(snapshot=True) as session:
             return search(session, self.states.get(session), query)
 
     def describe(self, image: ImageFile | int) -> Description:
         """The regions and candidates of any image, or of the collection's photo with that id."""
+        return describe(*self._seen(image))
+
+    def sketch_of(self, image: ImageFile | int) -> list[dict[str, Any]]:
+        """An image or a photo as a sketch, ready to be edited and searched for."""
+        objects = trace(*self._seen(image), image if isinstance(image, int) else None)
+        return [msgspec.to_builtins(one) for one in objects]
+
+    def duplicates(self) -> list[list[Photo]]:
+        """Groups of near-duplicates, the largest first. A group of one is a photo with several identical files."""
+        with self.database.transaction(snapshot=True) as session:
+            groups = duplicate_groups(session)
+            found = {
+                photo.id: photo for photo in load_photos(session, [i for group in groups for i in group])
+            }
+        held = ([found[photo] for photo in group if photo in found] for group in groups)
+        return [group for group in held if sum(len(photo.paths) for photo in group) > 1]
+
+    def _seen(self, image: ImageFile | int) -> tuple[Analysis, Array, Library]:
         if isinstance(image, int):
             with self.database.transaction(snapshot=True) as session:
                 state = self.states.get(session)
-                return describe(*load_analysis(session, state, image), state.library)
+                return *load_analysis(session, state, image), state.library
         from .analysis.analyse import analyse
 
         data = read_image(image)
@@ -100,7 +130,7 @@ class Collection:
             analysis = analyse(data, state.recipe)
         labels = label(analysis.regions, state.library)
         correct(labels, analysis.region_map, marks, state.library)
-        return describe(analysis, labels, state.library)
+        return analysis, labels, state.library
 
     def photo(self, photo_id: int) -> Photo:
         with self.database.transaction() as session:
@@ -108,10 +138,6 @@ class Collection:
         if not found:
             raise no_photo(photo_id)
         return found[0]
-
-    def gallery(self, after: int = 0, count: int = 100) -> list[Photo]:
-        with self.database.transaction() as session:
-            return load_photos(session, session.column("gallery", after=after, count=count))
 
     def thumbnail(self, photo_id: int) -> bytes:
         with self.database.transaction() as session:

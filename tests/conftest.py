@@ -141,4 +141,4 @@ def photos(new_database, filled_database, home):
 
 @pytest.fixture
 def ids(photos):
-    return {Path(photo.path).stem: photo.id for photo in photos.gallery()}
+    return {Path(photo.path).stem: photo.id for photo in photos.search(top=10_000)}

@@ -6,7 +6,8 @@ from typing import Any
 from flask import Blueprint, Response, request
 
 from cbir.errors import BadInput
-from cbir.search.query import parse_query
+from cbir.files import naming
+from cbir.search.parsing import parse_query
 
 from .context import answer, collection
 
@@ -23,7 +24,8 @@ def search() -> Response:
     )
     if "image" in request.files:
         fields["image"] = request.files["image"].read()
-    return answer({"results": collection().run(parse_query(fields))})
+    with naming(None):
+        return answer(collection().run(parse_query(fields)))
 
 
 @api.get("/status")
@@ -36,9 +38,20 @@ def patterns() -> Response:
     return answer({"patterns": collection().labels()})
 
 
-@api.get("/photos")
-def gallery() -> Response:
-    return answer({"photos": collection().gallery(request.args.get("after", 0, int))})
+@api.get("/duplicates")
+def duplicates() -> Response:
+    return answer({"groups": collection().duplicates()})
+
+
+@api.get("/photos/<int(max=9223372036854775807):photo_id>/sketch")
+def photo_sketch(photo_id: int) -> Response:
+    return answer({"sketch": collection().sketch_of(photo_id)})
+
+
+@api.post("/sketch")
+def image_sketch() -> Response:
+    """The body is an image file."""
+    return answer({"sketch": collection().sketch_of(request.get_data())})
 
 
 @api.get("/photos/<int(max=9223372036854775807):photo_id>")

@@ -4,7 +4,7 @@ import click
 
 import cbir
 
-from .choices import opened
+from .choices import Command, opened
 from .terminal import json_option, print_json, print_table, printable
 
 
@@ -36,15 +36,26 @@ def skipped(as_json: bool) -> None:
         )
 
 
-@click.command()
-@click.argument("file", required=False)
-@click.option("--photo", type=int, metavar="ID", help="A photo of the collection, in place of FILE.")
-@json_option
-def describe(file: str | None, photo: int | None, as_json: bool) -> None:
-    """List an image's regions and their candidates."""
+def image_options(command: Command) -> Command:
+    photo = click.option(
+        "--photo", type=int, metavar="ID", help="A photo of the collection, in place of FILE."
+    )
+    return click.argument("file", required=False)(photo(command))
+
+
+def chosen_image(file: str | None, photo: int | None) -> str | int:
     image = file if photo is None else photo
     if image is None:
         raise click.UsageError("Name a FILE, or a --photo of the collection.")
+    return image
+
+
+@click.command()
+@image_options
+@json_option
+def describe(file: str | None, photo: int | None, as_json: bool) -> None:
+    """List an image's regions and their candidates."""
+    image = chosen_image(file, photo)
     with cbir.Collection() as photos:
         regions = photos.describe(image).regions
     if as_json:

@@ -1,7 +1,8 @@
-"""`cbir search`."""
+"""`cbir search`, and the commands beside it."""
 
 import json
-from typing import Any
+import os
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,27 +10,130 @@ import cbir
 
 from ..errors import BadInput
 from ..files import read_file
-from .terminal import json_option, print_json, print_table
+from .inspect import chosen_image, image_options
+from .terminal import json_option, print_json, print_table, printable
+
+if TYPE_CHECKING:
+    from ..search.hits import Why
+
+MOST_FILE = 2**20
+FILTERS = ["folder", "taken", "size", "orientation", "present", "absent"]
+
+
+def _numbers(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str] | None:
+    return text.strip("[]() ").replace(",", " ").split() if text else None
 
 
 @click.command()
-@click.option("--image", metavar="FILE", help="Find photos like this one.")
-@click.option("--photo", type=int, metavar="ID", help="Find photos like this one of the collection.")
-@click.option("--sketch", metavar="FILE", help="A JSON list of labelled boxes.")
-@click.option("--top", type=int, metavar="N", help="How many results (default 20).")
+@click.argument("relations", nargs=-1, metavar="[RELATIONS]")
+@click.option("--image", metavar="FILE", multiple=True, help="Find photos like this one.")
+@click.option("--photo", type=int, metavar="ID", multiple=True, help="Or like this one of the collection.")
+@click.option("--unlike", metavar="FILE", multiple=True, help="A negative example.")
+@click.option(
+    "--box", metavar="X0,Y0,X1,Y1", callback=_numbers, help="Only this object of the first example."
+)
+@click.option("--regions", metavar="N,N", callback=_numbers, help="Or these regions of it.")
+@click.option("--here", is_flag=True, help="That object in the same place, not anywhere.")
+@click.option("--balance", metavar="CONTENT,COLOUR,LAYOUT", callback=_numbers, help="Default: 1,0.25,0.")
+@click.option(
+    "--copies", is_flag=True, default=None, help="Only photos that the example is a copy or a part of."
+)
+@click.option("--right", type=int, metavar="ID", multiple=True, help="A result that was right.")
+@click.option("--wrong", type=int, metavar="ID", multiple=True, help="A result that was wrong.")
+@click.option("--sketch", metavar="FILE", help="A JSON list of objects, or a whole query.")
+@click.option("--exactness", type=float, help="From 0, relations only, to 1, exact places. Default: 0.5.")
+@click.option("--certainty", type=float, help="From 0, possibly there, to 1, certainly. Default: 0.5.")
+@click.option("--mirror", is_flag=True, default=None, help="Allow the mirrored layout too.")
+@click.option("--folder", multiple=True, help="Only photos under this folder.")
+@click.option("--taken", multiple=True, help="Such as 2019, 2019-06 or 2019..2021.")
+@click.option("--size", multiple=True, help="small, medium, large, or megapixels as 2..12.")
+@click.option("--orientation", multiple=True, help="landscape, portrait or square.")
+@click.option("--present", metavar="LABEL", multiple=True, help="Only photos with this label.")
+@click.option("--absent", metavar="LABEL", multiple=True, help="Only photos without it.")
+@click.option("--sort", help="score, newest or oldest.")
+@click.option("--best", type=int, metavar="N", help="How many of the best to sort by date. Default: --top.")
+@click.option("--min-score", type=float, help="Leave out photos that score less.")
+@click.option("--top", type=int, metavar="N", help="How many results. Default: 20.")
+@click.option("--offset", type=int, metavar="N", help="Skip this many first.")
+@click.option("--paths", is_flag=True, help="Print bare paths, one to a line.")
+@click.option("--print0", is_flag=True, help="Print bare paths, each ended by NUL, for xargs -0.")
 @json_option
-def search(as_json: bool, sketch: str | None, **options: Any) -> None:
-    """Find photos by example or by sketch."""
-    fields = {name: value for name, value in options.items() if value is not None}
-    if sketch:
-        try:
-            drawn = json.loads(read_file(sketch, 2**20))
-        except ValueError as error:
-            raise BadInput(f"{sketch} is not JSON: {error}.") from error
-        fields = (drawn if isinstance(drawn, dict) else {"sketch": drawn}) | fields
+def search(as_json: bool, paths: bool, print0: bool, **options: Any) -> None:
+    """Find photos by example, by sketch, or by RELATIONS such as "sky above water, no person"."""
+    fields = _fields(options)
+    if not fields:
+        raise click.UsageError("Say what to look for: an --image, a --sketch, some RELATIONS, or a filter.")
     with cbir.Collection() as photos:
-        hits = photos.search(**fields)
+        page = photos.page(**fields)
     if as_json:
-        print_json({"results": hits})
+        print_json(page)
+    elif paths or print0:
+        click.echo(
+            b"".join(os.fsencode(hit.path) + (b"\0" if print0 else b"\n") for hit in page.results), nl=False
+        )
+    elif page.results:
+        rows = [(f"{hit.score:.3f}", hit.id, hit.path, _in_brief(hit.why)) for hit in page.results]
+        print_table([("score", "id", "path", "why"), *rows])
     else:
-        print_table([("score", "id", "path"), *((f"{hit.score:.3f}", hit.id, hit.path) for hit in hits)])
+        click.echo("No photo was found. `cbir status` says how many the collection has.", err=True)
+
+
+def _fields(options: dict[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in options.items() if value is not None and value != ()}
+    fields = _from_file(given.pop("sketch")) if "sketch" in given else {}
+    examples = [{kind: one} for kind in ("image", "photo") for one in given.pop(kind, ())]
+    if examples:
+        fields |= examples.pop(0)
+    if examples := examples + [{"image": one, "negative": True} for one in given.pop("unlike", ())]:
+        fields["examples"] = examples
+    if given.pop("here"):
+        fields["where"] = "here"
+    if balance := given.pop("balance", None):
+        if len(balance) != 3:
+            raise BadInput("--balance takes three numbers, for content, colour and layout, such as 1,0.25,0.")
+        fields["balance"] = dict(zip(("content", "colour", "layout"), balance, strict=True))
+    if words := given.pop("relations", None):
+        fields["relations"] = " ".join(words)
+    if filters := {name: given.pop(name) for name in FILTERS if name in given}:
+        fields["filters"] = (fields["filters"] if isinstance(fields.get("filters"), dict) else {}) | filters
+    return fields | given
+
+
+def _from_file(path: str) -> dict[str, Any]:
+    data = read_file("/dev/stdin" if path == "-" else path, MOST_FILE)
+    try:
+        drawn = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{path} is not JSON: {error}.") from error
+    if not drawn:
+        raise BadInput(f'{path} has no object in it. Write, say: [{{"label": "sky", "box": [0, 0, 1, 0.4]}}]')
+    return drawn if isinstance(drawn, dict) else {"sketch": drawn}
+
+
+def _in_brief(why: "Why") -> str:
+    found = [f"{m.name} {m.possibility:.2f}" if m.regions else f"no {m.name}" for m in why.matches]
+    alike = [f"{name} {value:.2f}" for name, value in why.similarity.items() if name != "layout"]
+    return ", ".join([*["a copy"] * why.copy, *found, *alike, *["mirrored"] * why.mirrored])
+
+
+@click.command()
+@image_options
+def sketch(file: str | None, photo: int | None) -> None:
+    """Print an image as a sketch, to edit and pass to `cbir search --sketch`."""
+    image = chosen_image(file, photo)
+    with cbir.Collection() as photos:
+        objects = photos.sketch_of(image)
+    click.echo("[\n" + ",\n".join(f"  {json.dumps(one)}" for one in objects) + "\n]")
+
+
+@click.command()
+@json_option
+def duplicates(as_json: bool) -> None:
+    """List the groups of near-duplicates."""
+    with cbir.Collection() as photos:
+        groups = photos.duplicates()
+    if as_json:
+        print_json({"groups": groups})
+    else:
+        listed = ("\n".join(printable(path) for photo in group for path in photo.paths) for group in groups)
+        click.echo("\n\n".join(listed) or "The collection has no near-duplicates.")

@@ -7,7 +7,7 @@ hypothesis scores by itself. Arrays run (photos, regions, hypotheses), and the l
 import numpy as np
 
 from ..analysis.regions import Regions
-from ..arrays import Array
+from ..arrays import Array, log_odds
 from .consistency import agreement, maximise, pair_scores
 from .library import Library
 from .relations import area_weighted, region_degrees, skyline_degrees
@@ -58,13 +58,13 @@ def _by_learnt_rules(
     regions: Regions, rows: Array, possibility: Array, library: Library
 ) -> tuple[Array, Array]:
     """A hypothesis scores its own log-odds too, so that rules tip close calls and don't overrule sure ones."""
-    area, odds = regions.area[..., None], _log_odds(possibility)
+    area, odds = regions.area[..., None], log_odds(possibility)
     heed = np.exp(LIKENESS * (regions.appearance @ regions.appearance.swapaxes(1, 2))) * regions.area[:, None]
     np.einsum("pii->pi", heed)[...] = 0
     heed /= np.maximum(heed.sum(axis=2, keepdims=True), 1e-9)
     # The parts of one thing are known or unknown together, and mostly of one kind.
     known = odds[..., :1] + heed @ odds[..., :1].clip(-SURE, SURE)
-    known -= _log_odds(UNKNOWN_BELOW[library.method.recogniser])
+    known -= log_odds(UNKNOWN_BELOW[library.method.recogniser])
     votes = (rows[:, :, None] == rows[:, None, :, :1]) * possibility[:, None, :, :1]
     support = (heed[:, :, None] @ votes)[:, :, 0]
     odds = odds + SUPPORT_WEIGHT * support
@@ -104,9 +104,3 @@ def _solve(
 
 def _with_unknown(values: Array) -> Array:
     return np.pad(values, ((0, 0), (0, 0), (0, 1)))
-
-
-def _log_odds(possibility: Array | float) -> Array:
-    clipped = np.clip(possibility, 1e-4, 1 - 1e-4)
-    odds: Array = np.log(clipped / (1 - clipped))
-    return odds

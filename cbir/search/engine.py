@@ -1,81 +1,83 @@
-"""From a query to hits: Postgres picks a shortlist, and NumPy ranks it."""
+"""From a query to a page of hits."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import islice, takewhile
 
-import msgspec
-import numpy as np
-from pgvector import HalfVector
+from msgspec.structs import asdict
 
-from ..analysis.signature import COLOUR, CONTENT, SIZE
-from ..arrays import Array
-from ..storage.photos import Photo, load_analysis, load_photos, unpack_labels, unpack_regions
+from ..errors import BadInput
+from ..storage.photos import load_photos
 from ..storage.session import Session
 from ..storage.state import State
-from .layout import sketch_layout
-from .matching import Wanted, sketch_scores
-from .objects import Scene
-from .query import Query
+from .filters import filter_values
+from .hits import Hit, Page, Why
+from .plan import Planner
+from .query import MOST_RESULTS, Query
+from .ranking import SHORTLIST, Ranker, Scored
 
-SHORTLIST = 320
-SERVED = 4  # A shortlist's best quarter is served before the next, four times as long, is drawn.
-COLOUR_SHARE = 1 / 6
-
-Ranker = Callable[[int], tuple[list[int], Array]]
+WIDENING = 4  # A shortlist's best quarter is served before the next, four times as long, is drawn.
 
 
-class Hit(Photo, frozen=True):
-    score: float
+def search(session: Session, state: State, query: Query) -> Page:
+    as_of = session.value("last_photo") if query.as_of is None else query.as_of
+    plan = Planner(session, state, query).plan()
+    if not plan.likeness and not plan.sketches:
+        return _browse(session, state, query, as_of)
+    end = query.offset + query.top
+    if end > MOST_RESULTS:
+        raise BadInput(f"A search ranks at most {MOST_RESULTS:,} results, and offset + top is {end:,}.")
 
-
-def search(session: Session, state: State, query: Query) -> list[Hit]:
-    rank = _by_sketch(session, state, query) if query.sketch else _by_example(session, state, query)
-    served: dict[int, float] = {}
-    count, floor = SHORTLIST, 1.0
-    while len(served) < query.top:
-        ids, scores = rank(count)
-        for row in np.argsort(-scores, kind="stable"):
-            if len(ids) == count and len(served) >= count // SERVED:
-                break
-            if ids[row] not in served:
-                served[ids[row]] = floor = min(floor, float(scores[row]))
-        if len(ids) < count:
-            break
-        count *= SERVED
-    photos = load_photos(session, list(served))[: query.top]
-    return [Hit(**msgspec.structs.asdict(photo), score=round(served[photo.id], 4)) for photo in photos]
-
-
-def _by_example(session: Session, state: State, query: Query) -> Ranker:
-    if query.image is not None:
-        from ..analysis.analyse import analyse
-
-        example = analyse(query.image, state.recipe)
+    ranker = Ranker(session, state, query, plan, as_of)
+    ranked = takewhile(lambda pair: pair[1] >= query.min_score, _in_order(ranker, once=query.copies))
+    if query.sort == "score":
+        found = list(islice(ranked, min(end, query.best or end)))
+        more = len(found) == end < min(query.best or MOST_RESULTS, MOST_RESULTS)
     else:
-        example, _ = load_analysis(session, state, query.photo or 0)
-    weights = np.zeros(SIZE, np.float32)
-    weights[CONTENT], weights[COLOUR] = 1 - COLOUR_SHARE, COLOUR_SHARE
-    vector = example.signature * weights
-
-    def rank(count: int) -> tuple[list[int], Array]:
-        ids = session.column("shortlist_by_signature", vector=HalfVector(vector), count=count)
-        rows = session.rows("signatures", ids=ids)
-        signatures = np.frombuffer(b"".join(row[1][4:] for row in rows), ">f2").reshape(-1, SIZE)
-        return [row[0] for row in rows], (signatures.astype(np.float32) @ vector).clip(0, 1)
-
-    return rank
+        found = list(islice(ranked, query.best or query.top))
+        found, more = _by_date(session, found, query.sort == "newest"), len(found) > end
+    page = {scored.id: (scored, score) for scored, score in found[query.offset : end]}
+    hits = [
+        Hit(**asdict(photo), score=page[photo.id][1], why=ranker.why(page[photo.id][0]))
+        for photo in load_photos(session, list(page))
+    ]
+    return Page(hits, as_of, more)
 
 
-def _by_sketch(session: Session, state: State, query: Query) -> Ranker:
-    sketch = [Wanted(state.library.family(drawn.label), np.array(drawn.box)) for drawn in query.sketch]
-    layout = sketch_layout([wanted.family for wanted in sketch], np.stack([wanted.box for wanted in sketch]))
+def _in_order(ranker: Ranker, once: bool) -> Iterator[tuple[Scored, float]]:
+    """Every photo, best first. The order doesn't depend on how many are taken, so pages never overlap.
 
-    def rank(count: int) -> tuple[list[int], Array]:
-        rows = session.rows("scenes", ids=session.column("shortlist_by_layout", layout=layout, count=count))
-        if not rows:
-            return [], np.zeros(0)
-        ids, geometries, labels = zip(*rows, strict=True)
-        return list(ids), sketch_scores(
-            Scene(unpack_regions(state, geometries), unpack_labels(state, labels)), sketch
-        )
+    A photo that only a wider shortlist finds can't go before those already served, so its score is held to theirs.
+    """
+    seen: set[int] = set()
+    waiting: list[Scored] = []
+    count, served, ceiling = SHORTLIST, 0, 1.0
+    while True:
+        ids, is_all = ranker.shortlist(count)
+        waiting = sorted(waiting + ranker.score(list(ids - seen)), key=lambda one: (-one.score, one.id))
+        seen |= ids
+        share = len(waiting) if is_all or once else count // WIDENING - served
+        for scored in waiting[:share]:
+            ceiling = min(ceiling, round(scored.score, 6))
+            yield scored, ceiling
+        if is_all or once:
+            return
+        waiting, served, count = waiting[share:], served + share, count * WIDENING
 
-    return rank
+
+def _by_date(
+    session: Session, found: list[tuple[Scored, float]], newest_first: bool
+) -> list[tuple[Scored, float]]:
+    """Photos with no date come last."""
+    taken = {photo.id: photo.taken for photo in load_photos(session, [scored.id for scored, _ in found])}
+    undated = datetime.min if newest_first else datetime.max
+    return sorted(found, key=lambda pair: taken.get(pair[0].id) or undated, reverse=newest_first)
+
+
+def _browse(session: Session, state: State, query: Query, as_of: int) -> Page:
+    """With nothing to rank by, every photo that passes the filters scores 1, and they come by date."""
+    filters = filter_values(query.filters, state.library, as_of)
+    name = "oldest_photos" if query.sort == "oldest" else "newest_photos"
+    ids = session.column(name, offset=query.offset, count=query.top + 1, **filters)
+    hits = [Hit(**asdict(photo), score=1.0, why=Why()) for photo in load_photos(session, ids[: query.top])]
+    return Page(hits, as_of, len(ids) > query.top)

@@ -1,90 +1,238 @@
-"""Pair a sketch's objects with each photo's, one to one.
+"""Pair a sketch's objects with each photo's, one to one, and score the pairing."""
 
-Every term is a cost, the negative logarithm of a degree, so that terms add. The weights were fitted
-to sketches of held-out Stanford and MSRC training photos, at two levels of blur and with boxes left out.
-"""
-
-from collections.abc import Sequence
+import dataclasses
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from ..arrays import Array
-from .objects import Scene
+from ..recognition.candidates import hesitation
+from . import costs
+from .hits import Match, RelationDegree, Why
+from .links import Choices, Link, border_share, link_degrees
+from .objects import Objects, Scene
+from .wanted import Degrees, Wanted, find_objects, region_degrees
 
 OPTIONS = 4  # Readings of each object that are kept for each photo.
-BEAM = 6
-MISSING = 9.0
-POSSIBLE = 0.1
-CERTAIN = 0.3
-EVIDENCE, CUT, SCATTERED, LEFT_OUT = 1.4, 1.8, 4.0, 3.2
-CENTRE_SPREAD, SIZE_SPREAD, TAIL = 0.1, 0.22, 6.0
-TEMPERATURE = 5.0
+BEAM = 6  # Pairings that are kept as the objects are taken in turn.
+OPTIONAL = 0.3  # An optional object's weight, beside a required one's.
+STATED, DRAWN, DRAWN_ALONE = (
+    6.0,
+    0.5,
+    5.0,
+)  # The cost of a relation that fails; the last where places don't count.
+HALVED, FIRMLY = (
+    5.0,
+    0.3,
+)  # For two objects of one kind that share this much outline: they are one, cut in two.
+HOLLOW, FILL = 1.5, 0.25  # For an object that fills less of the drawn box than this.
+SHAPE = 4.0  # For an object that shares nothing with a drawn outline.
+TEMPERATURE = 5.0  # A mean cost of this much scores 1/e.
 
 
 @dataclass(frozen=True)
-class Wanted:
-    family: Sequence[int]
-    box: Array
+class Sketch:
+    objects: list[Wanted]
+    links: list[Link]
+    exactness: float
+    certainty: float
+    is_mirrored: bool = False
+
+    def mirrored(self) -> "Sketch":
+        objects, links = [one.mirrored() for one in self.objects], [link.mirrored() for link in self.links]
+        return dataclasses.replace(self, objects=objects, links=links, is_mirrored=True)
+
+    @property
+    def left_out(self) -> float:
+        """The cost of a large object that isn't drawn. The more of the frame is drawn on, the odder that is."""
+        fields = [one.field() for one in self.objects if one.box is not None and one.need != "forbidden"]
+        return costs.LEFT_OUT * min(1, 2 * self.exactness) * float(np.any(fields, axis=0).mean()) ** 2
 
 
-def sketch_scores(scene: Scene, sketch: Sequence[Wanted]) -> Array:
-    """(photos,), in [0, 1]."""
-    photos = np.arange(len(scene))[:, None]
-    salience = _salience(scene) * LEFT_OUT * _coverage(sketch) ** 2
-    total, used = salience.sum(axis=1, keepdims=True), np.zeros((len(scene), 1), np.uint64)
-    for wanted in sketch:
-        cost, bits = _options(scene, wanted, salience)
-        joint = np.where(used[:, :, None] & bits[:, None], np.inf, total[:, :, None] + cost[:, None])
-        state, option = np.divmod(np.argsort(joint.reshape(len(scene), -1), axis=1)[:, :BEAM], OPTIONS + 1)
-        total, used = joint[photos, state, option], used[photos, state] | bits[photos, option]
-    scores: Array = np.exp(-total[:, 0].clip(min=0) / len(sketch) / TEMPERATURE) * (used[:, 0] > 0)
-    return scores
+def weight_of(wanted: Wanted) -> float:
+    return OPTIONAL if wanted.need == "optional" else 1.0
 
 
-def _options(scene: Scene, wanted: Wanted, salience: Array) -> tuple[Array, Array]:
-    """(photos, OPTIONS + 1): the cost and the regions of the best readings. The last is "missing"."""
-    labels = scene.labels
-    member = np.isin(labels["pattern"], wanted.family)
-    possibility, necessity = (
-        (labels[n] * member).max(axis=2).astype(np.float32) for n in ("possibility", "necessity")
-    )
-    likely = np.isin(labels["label"], wanted.family)
-    objects = scene.objects(likely, likely | (possibility >= POSSIBLE), likely & (necessity > CERTAIN))
-    cost = -EVIDENCE * np.log(objects.mean(possibility + necessity) / 2) + _place(objects.box, wanted.box)
-    cost = MISSING * np.tanh((cost + CUT * objects.cut + SCATTERED * objects.scattered) / MISSING)
-    cost -= ((objects.shares > 0) * salience[objects.photo]).sum(axis=1)
+@dataclass(frozen=True)
+class Options(Choices):
+    """The last option of each photo is "missing", as are any that it has no object for."""
 
-    order = np.lexsort((cost, objects.photo))
-    photo = objects.photo[order]
-    rank = np.arange(len(order)) - np.searchsorted(photo, photo)
-    kept = rank < OPTIONS
-    costs, bits = np.full((len(scene), OPTIONS + 1), MISSING), np.zeros((len(scene), OPTIONS + 1), np.uint64)
-    costs[photo[kept], rank[kept]], bits[photo[kept], rank[kept]] = (
-        cost[order[kept]],
-        objects.bits[order[kept]],
-    )
-    return costs, bits
+    cost: Array
+    bits: Array
+    rows: Array  # Into the following, or −1.
+    degrees: Degrees
+    place: Array | None
 
 
-def _place(boxes: Array, wanted: Array) -> Array:
-    moved = (boxes[:, :2] + boxes[:, 2:] - wanted[:2] - wanted[2:]) / 2 / CENTRE_SPREAD
-    scaled = np.log((boxes[:, 2:] - boxes[:, :2] + 0.05) / (wanted[2:] - wanted[:2] + 0.05)) / SIZE_SPREAD
-    cost: Array = TAIL / 2 * np.log1p((moved**2 + scaled**2).sum(axis=1) / TAIL)
-    return cost
+class Matching:
+    """The best pairing for each photo of a scene."""
 
+    def __init__(self, scene: Scene, sketch: Sketch) -> None:
+        self._scene, self._sketch = scene, sketch
+        self._salience = costs.salience(scene) * sketch.left_out
+        numbered = list(enumerate(sketch.objects))
+        self._options = {n: self._best_options(one) for n, one in numbered if one.need != "forbidden"}
+        self._degrees = [
+            link_degrees(scene, link, self._options[link.subject], self._options[link.object])
+            for link in sketch.links
+        ]
+        total, self._chosen, used = self._search()
+        self.scores = np.ones(len(scene))
+        if self._options:
+            weight = sum(weight_of(sketch.objects[number]) for number in self._options)
+            is_needed = any(one.need == "required" for one in sketch.objects)
+            self.scores = np.exp(-total.clip(min=0) / max(weight, 1) / TEMPERATURE) * (
+                (used > 0) | (not is_needed)
+            )
+        self._barred = {n: self._presence(one) for n, one in numbered if one.need == "forbidden"}
+        for presence, _ in self._barred.values():
+            self.scores = self.scores * (1 - presence.max(axis=1))
 
-def _salience(scene: Scene) -> Array:
-    """(photos, regions): how odd it would be to leave each region out of a full sketch."""
-    area = scene.labelled_area + 1e-9
-    sure = scene.labels["possibility"][..., 0] * (scene.labels["label"] > 0)
-    salience: Array = scene.area / area * ((area - 0.03) / 0.15).clip(0, 1) * sure
-    return salience
+    def why(self, photo: int) -> Why:
+        relations = [
+            RelationDegree(
+                link.subject,
+                link.relation,
+                link.object,
+                round(
+                    float(
+                        degrees[photo, self._chosen[link.subject][photo], self._chosen[link.object][photo]]
+                    ),
+                    3,
+                ),
+            )
+            for link, degrees in zip(self._sketch.links, self._degrees, strict=True)
+        ]
+        matches = [self._match(number, photo) for number in range(len(self._sketch.objects))]
+        return Why(matches, relations, self._sketch.is_mirrored)
 
+    def _best_options(self, wanted: Wanted) -> Options:
+        objects, degrees = find_objects(self._scene, wanted)
+        cost = costs.identity_cost(objects, degrees, self._sketch.certainty)
+        place = None if wanted.box is None else self._place_cost(objects, wanted, wanted.box)
+        exact = 0 if place is None else 2 * self._sketch.exactness
+        cost += max(0, 1 - exact) * costs.faintness_cost(objects.area) + (
+            0 if place is None else exact * place
+        )
+        cost = weight_of(wanted) * costs.capped(cost)
+        cost -= ((objects.shares > 0) * self._salience[objects.photo]).sum(axis=1)
 
-def _coverage(sketch: Sequence[Wanted]) -> float:
-    covered = np.zeros((16, 16), bool)
-    for wanted in sketch:
-        x0, y0, x1, y1 = wanted.box * 16
-        covered[int(y0) : int(np.ceil(y1)), int(x0) : int(np.ceil(x1))] = True
-    return float(covered.mean())
+        order = np.lexsort((cost, objects.photo))
+        photo = objects.photo[order]
+        rank = np.arange(len(order)) - np.searchsorted(photo, photo)
+        rows = np.full((len(self._scene), OPTIONS + 1), -1)
+        rows[photo[rank < OPTIONS], rank[rank < OPTIONS]] = order[rank < OPTIONS]
+
+        def taken(values: Array, missing: float = 0) -> Array:
+            picked: Array = np.concatenate([values, np.full((1, *values.shape[1:]), missing, values.dtype)])[
+                rows
+            ]
+            return picked
+
+        costed = taken(cost, weight_of(wanted) * costs.MISSING)
+        return Options(
+            taken(objects.shares), taken(objects.box), costed, taken(objects.bits), rows, degrees, place
+        )
+
+    def _place_cost(self, objects: Objects, wanted: Wanted, box: Array) -> Array:
+        cost = costs.place_cost(objects.box, box)
+        drawn = float(wanted.field().mean())
+        cost += HOLLOW * np.log(FILL * drawn / objects.area).clip(0, 1)
+        if wanted.outline is not None:
+            shared = np.minimum(objects.mean(wanted.covers(self._scene.regions.boxes)) * objects.area, drawn)
+            cost += SHAPE * (1 - shared / (objects.area + drawn - shared)) ** 2
+        return cost
+
+    def _pair_costs(self) -> list[tuple[int, int, Array]]:
+        """(earlier object, later object, a cost for each pair of their options)."""
+        sketch, options, pairs = self._sketch, self._options, []
+        drawn = (DRAWN + DRAWN_ALONE * max(0, 1 - 2 * sketch.exactness)) * 2 / max(1, len(options) - 1)
+        for link, degrees in zip(sketch.links, self._degrees, strict=True):
+            weight = min(weight_of(sketch.objects[number]) for number in (link.subject, link.object))
+            cost = weight * (STATED if link.drawn is None else drawn) * (1 - degrees)
+            ordered = link.subject < link.object
+            pairs.append(
+                (link.subject, link.object, cost)
+                if ordered
+                else (link.object, link.subject, cost.swapaxes(1, 2))
+            )
+        for first, second in combinations(options, 2):
+            if sketch.objects[first].name == sketch.objects[second].name:
+                one_way, other_way = (
+                    border_share(self._scene, options[a], options[b])
+                    for a, b in ((first, second), (second, first))
+                )
+                pairs.append(
+                    (
+                        first,
+                        second,
+                        HALVED * np.minimum(np.maximum(one_way, other_way.swapaxes(1, 2)) / FIRMLY, 1) ** 2,
+                    )
+                )
+        return pairs
+
+    def _search(self) -> tuple[Array, dict[int, Array], Array]:
+        """Each photo's least total cost, the option taken for each object, and the regions used."""
+        photos, pairs = np.arange(len(self._scene))[:, None], self._pair_costs()
+        total, used = self._salience.sum(axis=1, keepdims=True), np.zeros((len(photos), 1), np.uint64)
+        chosen: dict[int, Array] = {}
+        for number, options in self._options.items():
+            joint = total[:, :, None] + options.cost[:, None]
+            for earlier, later, cost in pairs:
+                if later == number:
+                    joint = joint + cost[photos, chosen[earlier]]
+            joint[(used[:, :, None] & options.bits[:, None]) > 0] = np.inf
+            best = np.argsort(joint.reshape(len(photos), -1), axis=1, kind="stable")[:, :BEAM]
+            state, option = np.divmod(best, OPTIONS + 1)
+            total, used = joint[photos, state, option], used[photos, state] | options.bits[photos, option]
+            chosen = {earlier: taken[photos, state] for earlier, taken in chosen.items()} | {number: option}
+        return total[:, 0], {number: taken[:, 0] for number, taken in chosen.items()}, used[:, 0]
+
+    def _presence(self, wanted: Wanted) -> tuple[Array, Degrees]:
+        """How far each region is the forbidden thing, in the forbidden place."""
+        degrees, likely = region_degrees(self._scene, wanted)
+        present = costs.presence(degrees, likely, self._scene.area, self._sketch.certainty)
+        there = np.minimum(2 * wanted.covers(self._scene.regions.boxes), 1)
+        if wanted.box is not None:  # A large region may hold the whole of a small box.
+            corners = self._scene.regions.boxes
+            sides = np.minimum(corners[..., 2:], wanted.box[2:]) - np.maximum(
+                corners[..., :2], wanted.box[:2]
+            )
+            there = np.maximum(
+                there, (sides.clip(min=0) / (wanted.box[2:] - wanted.box[:2])).prod(axis=2) ** 2
+            )
+        return present * there, degrees
+
+    def _match(self, number: int, photo: int) -> Match:
+        wanted, place = self._sketch.objects[number], None
+        if wanted.need == "forbidden":
+            presence, degrees = self._barred[number]
+            region = int(presence[photo].argmax())
+            at: tuple[int, ...] = (photo, region)
+            regions, box = [region] if presence[at] > 0.05 else [], self._scene.regions.boxes[at]
+        else:
+            options, option = self._options[number], self._chosen[number][photo]
+            at, degrees = (options.rows[photo, option],), options.degrees
+            regions, box = np.flatnonzero(options.shares[photo, option]).tolist(), options.box[photo, option]
+            if regions and options.place is not None:
+                place = round(float(np.exp(-options.place[at] / TEMPERATURE)), 3)
+        if not regions:
+            return Match(number, wanted.name, wanted.need)
+        p, n, consistency = (
+            round(float(v[at]), 3) for v in (degrees.possibility, degrees.necessity, degrees.consistency)
+        )
+        corners = [round(edge, 3) for edge in box.tolist()]
+        return Match(
+            number,
+            wanted.name,
+            wanted.need,
+            regions,
+            corners,
+            round(1 - p, 3),
+            p,
+            n,
+            round(hesitation(p, n), 3),
+            consistency,
+            place,
+        )

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from ..analysis.regions import Regions
 from ..arrays import Array
@@ -21,7 +19,7 @@ FIRM_JOIN = 0.2  # Two regions that share less than this of the shorter outline 
 class Objects:
     """Objects from a batch of photos, a row each."""
 
-    photo: Array
+    photo: Array  # Or the row, where rows are not photos.
     bits: Array  # Its regions, a bit each.
     shares: Array  # (objects, regions): how much of the object each region is
     area: Array
@@ -40,66 +38,94 @@ class Scene:
 
     def __init__(self, regions: Regions, labels: Array) -> None:
         self.regions, self.labels = regions, labels
-        self.area = regions.area
+        self.area = np.ascontiguousarray(regions.area)
+        self.possibility = labels["possibility"].astype(np.float32)
         self.bit = np.uint64(1) << np.arange(self.area.shape[1], dtype=np.uint64)
         self.contact = regions.contact
         self.outline = self.contact.sum(axis=2)
         np.einsum("pii->pi", self.contact)[...] = 0
-        photo, one, other = np.nonzero(np.triu(self.contact))
-        self._ends = photo * len(self.bit) + np.stack([one, other])
-        self._firm = self.contact[photo, one, other] >= FIRM_JOIN * self.outline.ravel()[self._ends].min(
-            axis=0
-        )
+        firm = self.contact >= FIRM_JOIN * np.minimum(self.outline[:, :, None], self.outline[:, None])
+        self._touching, self._joined = self._packed(self.contact > 0), self._packed(firm & (self.contact > 0))
 
     def __len__(self) -> int:
         return len(self.area)
 
     @cached_property
+    def directions(self) -> tuple[Array, ...]:
+        """Above, below, right and left."""
+        above, right = self.regions.above, self.regions.right
+        return above, above.swapaxes(1, 2), right, right.swapaxes(1, 2)
+
+    @cached_property
+    def label_groups(self) -> Array:
+        """(photos, regions): the connected group of one label, or of none, that each region is in, as bits."""
+        label = self.labels["label"]
+        return _spread(
+            self._touching & self._packed(label[:, :, None] == label[:, None]), self.bit * (self.area > 0)
+        )
+
+    @cached_property
     def labelled_area(self) -> Array:
-        """(photos, regions): the area of the connected group of one label that each region is in."""
-        groups = self._groups(self.labels["label"])
-        area: Array = np.bincount(groups, self.area.ravel())[groups].reshape(self.area.shape)
+        """(photos, regions): the area of that group."""
+        area: Array = (self.members(self.label_groups).astype(np.float32) @ self.area[..., None])[..., 0]
         return area
 
-    def objects(self, likely: Array, possible: Array, certain: Array) -> Objects:
-        """Every reading of some regions as objects. Each argument marks (photos, regions)."""
-        connected = self._groups(likely)
-        readings = [
-            self._bits(connected) * likely,
-            self._bits(self._groups(likely, self._firm)) * likely,
-            self._bits(self._groups(possible)) * possible,
-            self._bits(self._groups(certain)) * certain,
-            self.bit * possible,
-            (self.bit * likely).sum(axis=1, keepdims=True),
-        ]
-        table = np.sort(np.hstack(readings), axis=1)
-        photo, column = np.nonzero(np.diff(table, axis=1, prepend=np.uint64(0)))
-        bits = table[photo, column]
+    def members(self, bits: Array) -> Array:
+        """Bits as booleans, on a new last axis."""
+        unpacked = np.unpackbits(bits[..., None].view(np.uint8), -1, len(self.bit), "little")
+        return unpacked.view(bool)
 
-        members = (bits[:, None] & self.bit) > 0
-        areas = members * self.area[photo]
-        area = areas.sum(axis=1)
-        corners = self.regions.boxes[photo].transpose(2, 0, 1)
-        box = np.vstack(
-            [np.where(members, corners[:2], 1).min(axis=2), (members * corners[2:]).max(axis=2)]
-        ).T
-        touched = (members[:, None].astype(np.float32) @ self.contact[photo])[:, 0]
-        outline = (members * (self.outline[photo] - touched)).sum(axis=1)
-        cut = (touched * (likely[photo] & ~members)).sum(axis=1) / np.maximum(outline, 1)
-        part = np.bincount(connected, self.area.ravel())[connected].reshape(self.area.shape)
-        is_union = bits == readings[-1][photo, 0]
-        scattered = is_union * np.maximum(0, 1 - (members * part[photo]).max(axis=1, initial=0) / area)
-        return Objects(photo, bits, areas / area[:, None], area, box, cut, scattered)
+    def objects(self, likely: Array, possible: Array, certain: Array, photos: Array | None = None) -> Objects:
+        """Every reading of some regions as objects. Each argument marks (rows, regions).
 
-    def _groups(self, kinds: Array, joins: Array | bool = True) -> Array:
-        """A number for each region of the batch, shared by neighbours of one kind. Kind 0 joins nothing."""
-        one, other = kinds.ravel()[self._ends]
-        ends = self._ends[:, (one == other) & (one > 0) & joins]
-        graph = sparse.coo_array((np.ones(ends.shape[1]), ends), shape=(kinds.size, kinds.size))
-        groups: Array = connected_components(graph, directed=False)[1]
-        return groups
+        A row is a photo, unless `photos` says which photo each row is about.
+        """
+        photos = np.arange(len(self)) if photos is None else photos
+        touching, everything = self._touching[photos], self._packed(likely)[:, None]
+        connected = self._groups(likely, touching)
+        others = (
+            self._groups(likely, self._joined[photos]),
+            self._groups(possible, touching),
+            self._groups(certain, touching),
+        )
+        table = np.sort(np.hstack([connected, *others, self.bit * possible, everything]), axis=1)
+        row, column = np.nonzero(np.diff(table, axis=1, prepend=np.uint64(0)))
+        bits, photo = table[row, column], photos[row]
 
-    def _bits(self, groups: Array) -> Array:
-        bits = np.zeros(len(groups), np.uint64)
-        np.add.at(bits, groups, np.tile(self.bit, len(self)))
-        return bits[groups].reshape(self.area.shape)
+        # A row for each region of each object.
+        owner, region = np.nonzero(self.members(bits))
+        starts, at = np.flatnonzero(np.diff(owner, prepend=-1)), (photo[owner], region)
+        area, corners = np.add.reduceat(self.area[at], starts), self.regions.boxes[at]
+        box = np.hstack(
+            [np.minimum.reduceat(corners[:, :2], starts), np.maximum.reduceat(corners[:, 2:], starts)]
+        )
+        shares = np.zeros((len(bits), len(self.bit)), np.float32)
+        shares[owner, region] = self.area[at] / area[owner]
+
+        def summed(values: Array, among: Array) -> Array:
+            sums: Array = np.einsum("ij,ij->i", values, self.members(among).astype(np.float32))
+            return sums
+
+        contact = self.contact[at]
+        outline = np.add.reduceat(self.outline[at] - summed(contact, bits[owner]), starts)
+        cut = np.add.reduceat(summed(contact, (everything[row, 0] & ~bits)[owner]), starts) / np.maximum(
+            outline, 1
+        )
+        part = np.maximum.reduceat(summed(self.area[at[0]], connected[row[owner], region]), starts)
+        scattered = (bits == everything[row, 0]) * np.maximum(0, 1 - part / area)
+        return Objects(row, bits, shares, area, box, cut, scattered)
+
+    def _groups(self, marked: Array, neighbours: Array) -> Array:
+        return _spread(neighbours & self._packed(marked)[:, None], self.bit * marked)
+
+    def _packed(self, marks: Array) -> Array:
+        packed: Array = marks.astype(np.uint64) @ self.bit
+        return packed
+
+
+def _spread(neighbours: Array, own: Array) -> Array:
+    """For each region, all that can be reached from it, by Warshall's method on bits. `own` is 0 for none."""
+    reach = np.ascontiguousarray(((neighbours | own) * (own > 0)).T)
+    for region in np.flatnonzero(own.any(axis=0)).astype(np.uint64):
+        reach |= ((reach >> region) & np.uint64(1)) * reach[region]
+    return np.ascontiguousarray(reach.T)

@@ -2,38 +2,28 @@
 
 import hashlib
 import os
+import struct
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 
-import msgspec
 import numpy as np
 from pgvector import HalfVector
 
-from ..analysis.regions import Regions, geometry_type
+from ..analysis.regions import Regions, geometry_type, sign_codes
 from ..analysis.result import Analysis
 from ..arrays import Array
 from ..errors import BadInput, NotFound
 from ..files import read_image
+from ..photo import Photo
 from ..recognition.corrections import correct
 from ..recognition.labelled_set import read_mask, write_mask
 from ..recognition.labelling import label, labels_type
 from ..search.layout import photo_layouts
+from ..search.objects import Scene
 from .lessons import marks_of_photos
 from .session import Session
 from .state import State
-
-LARGEST_ID = 2**63 - 1
-
-
-class Photo(msgspec.Struct, frozen=True):
-    id: int
-    path: str  # The first of `paths`.
-    paths: list[str]  # Every file with this content.
-    width: int
-    height: int
-    taken: datetime | None
 
 
 @dataclass(frozen=True)
@@ -69,6 +59,13 @@ def store_photos(session: Session, state: State, photos: Sequence[NewPhoto]) -> 
         "copy_signatures", ["int8", "halfvec"], ((i, HalfVector(a.signature)) for i, a in new.items())
     )
     regions = Regions.join([analysis.regions for analysis in new.values()])
+    length, codes = struct.pack(">i", state.recipe.width), sign_codes(regions.appearance)
+    signs = (
+        (i, length + code.tobytes())
+        for i, own, area in zip(new, codes, regions.area, strict=True)
+        for code in own[area > 0]
+    )
+    session.copy("copy_regions", ["int8", "bytea"], signs)
     label_photos(session, state, list(new), regions)
 
 
@@ -85,7 +82,7 @@ def store_labels(session: Session, state: State, ids: Sequence[int], regions: Re
     rows = (
         (photo_id, state.version, patterns, layout, record.tobytes())
         for photo_id, patterns, layout, record in zip(
-            ids, held, photo_layouts(regions, labels), labels, strict=True
+            ids, held, photo_layouts(Scene(regions, labels)), labels, strict=True
         )
     )
     # In a binary COPY, bytes in a type's own wire format are as good as a value of the type.
@@ -105,7 +102,7 @@ def unpack_labels(state: State, records: Sequence[bytes]) -> Array:
 
 def load_analysis(session: Session, state: State, photo_id: int) -> tuple[Analysis, Array]:
     """A stored photo's analysis and labels."""
-    rows = session.rows("photo_analysis", id=photo_id) if 0 < photo_id <= LARGEST_ID else []
+    rows = session.rows("photo_analysis", id=photo_id)
     if not rows:
         raise no_photo(photo_id)
     width, height, taken, thumbnail, vector, region_map, geometry, appearance, labels = rows[0]

@@ -22,8 +22,12 @@ CREATE TABLE photo (
     size bigint NOT NULL,
     width integer NOT NULL,
     height integer NOT NULL,
-    taken timestamp
+    taken timestamp,
+    homeless boolean NOT NULL DEFAULT false  -- No file has it, but a waiting one may turn out to.
 );
+CREATE INDEX photo_homeless ON photo (id) WHERE homeless;
+CREATE INDEX photo_newest ON photo (taken DESC NULLS LAST, id);
+CREATE INDEX photo_oldest ON photo (taken, id DESC);
 
 -- A file under a source. The pending ones are the daemon's queue.
 CREATE TABLE location (
@@ -58,6 +62,13 @@ CREATE TABLE signature (
     photo_id bigint PRIMARY KEY REFERENCES analysis ON DELETE CASCADE,
     vector halfvec(944) NOT NULL
 );
+
+-- The signs of each region's appearance vector, for shortlisting searches by object.
+CREATE TABLE region (
+    photo_id bigint NOT NULL REFERENCES analysis ON DELETE CASCADE,
+    code varbit NOT NULL
+);
+CREATE INDEX region_photo ON region (photo_id);
 
 CREATE TABLE labelling (
     photo_id bigint PRIMARY KEY REFERENCES analysis ON DELETE CASCADE,

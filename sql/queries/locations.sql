@@ -47,7 +47,11 @@ LEFT JOIN analysis ON analysis.photo_id = photo.id
 WHERE location.id = done.id AND claimed_by = %(worker)s
 
 -- name: drop_homeless_photos
--- A waiting file of the same size may be this photo, moved. Then its analysis is kept for that.
-DELETE FROM photo
-WHERE NOT EXISTS (SELECT FROM location WHERE photo_id = photo.id)
-  AND size NOT IN (SELECT size FROM location WHERE state = 'pending')
+-- A waiting file of the same size may be this photo, moved. Then its analysis is kept for that, out of sight.
+UPDATE photo SET homeless = NOT homeless
+WHERE id IN (
+    SELECT id FROM photo WHERE NOT homeless AND NOT EXISTS (SELECT FROM location WHERE photo_id = photo.id)
+    UNION ALL
+    SELECT id FROM photo WHERE homeless AND EXISTS (SELECT FROM location WHERE photo_id = photo.id)
+);
+DELETE FROM photo WHERE homeless AND size NOT IN (SELECT size FROM location WHERE state = 'pending')

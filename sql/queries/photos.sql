@@ -27,6 +27,9 @@ COPY analysis (photo_id, geometry, appearance, region_map) FROM STDIN (FORMAT BI
 -- name: copy_signatures
 COPY signature (photo_id, vector) FROM STDIN (FORMAT BINARY)
 
+-- name: copy_regions
+COPY region (photo_id, code) FROM STDIN (FORMAT BINARY)
+
 -- name: copy_labellings
 COPY labelling (photo_id, version, patterns, layout, labels) FROM STDIN (FORMAT BINARY)
 
@@ -56,11 +59,6 @@ SELECT photo.id, width, height, taken, array_agg(path ORDER BY path)
 FROM photo JOIN location ON photo_id = photo.id
 WHERE photo.id = ANY (%(ids)s)
 GROUP BY photo.id
-
--- name: gallery
-SELECT photo_id FROM signature
-WHERE photo_id > %(after)s AND EXISTS (SELECT FROM location WHERE location.photo_id = signature.photo_id)
-ORDER BY photo_id LIMIT %(count)s
 
 -- name: thumbnail
 SELECT jpeg FROM thumbnail WHERE photo_id = %(id)s

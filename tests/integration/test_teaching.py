@@ -51,14 +51,18 @@ def test_a_correction_outlives_relabelling_the_file_and_the_segmenter(empty, tmp
     file.parent.mkdir()
     file.write_bytes(data := encoded(scene("sky", ("grass", LOW))[0]))
     cli("ingest", file.parent)
-    cli("patterns", "correct", f"{empty.gallery()[0].id}:0,0,1,0.5", "Sea")
+    cli("patterns", "correct", f"{empty.search(top=10_000)[0].id}:0,0,1,0.5", "Sea")
     cli("patterns", "rename", "water", "aqua")
     file.unlink()
     (file.parent / "other.jpg").write_bytes(encoded(sample("cat")))
     cli("ingest", file.parent)
     file.write_bytes(data)
     cli("ingest", file.parent, "--segmenter", "layers", "--encoder", "none")
-    assert label_at(empty, empty.gallery()[-1].id, 0.5, 0.2) == label_at(empty, file, 0.5, 0.2) == "aqua"
+    assert (
+        label_at(empty, empty.search(top=10_000)[-1].id, 0.5, 0.2)
+        == label_at(empty, file, 0.5, 0.2)
+        == "aqua"
+    )
     (hit,) = empty.search(sketch=[{"label": "aqua", "box": HIGH}], top=1)
     assert names([hit]) == ["meadow"]
 
@@ -73,7 +77,7 @@ def test_what_was_taught_survives_a_change_of_encoder_without_its_files(empty, s
     cli("ingest", scenes)
     cli("patterns", "teach", write_labelled_set(tmp_path / "set"), "--replace")
     shutil.rmtree(tmp_path / "set")
-    wall = next(photo.id for photo in empty.gallery() if "wall-left" in photo.path)
+    wall = next(photo.id for photo in empty.search(top=10_000) if "wall-left" in photo.path)
     empty.patterns.delete("brick")
     empty.patterns.rename("grass", "lawn")
     empty.patterns.teach("wall", [{"photo": wall, "box": WALL}])

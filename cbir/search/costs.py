@@ -1,0 +1,69 @@
+"""What it costs to take an object for a wanted one. A cost is the negative logarithm of a degree, so costs add.
+
+The weights were fitted to sketches of held-out Stanford and MSRC training photos, at two levels of
+blur and with boxes left out. Those that such sketches can't show are set by what users expect.
+"""
+
+import numpy as np
+
+from ..arrays import Array
+from .objects import Objects, Scene
+from .wanted import Degrees
+
+MISSING = 9.0  # No object at all. Every object costs less, however badly it is placed.
+BELIEF, DISTANCE, CONSISTENCY = 1.3, 0.5, 0.2
+CUT, SCATTERED = 1.8, 4.0
+CENTRE_SPREAD, SIZE_SPREAD = 0.1, 0.22  # How far memory moves a box, and scales it in logarithms.
+SLACK = 0.07  # Added to each side, since the size of a thin thing is remembered no better than this.
+TAIL = 6.0  # Student's: a box that is far off is not much worse than one that is well off.
+PROMINENT, FAINT = 0.12, 0.45  # An unplaced object smaller than this costs this for each factor of e.
+LABELLED = 0.8  # A region that bears a forbidden label is at least this present...
+NOTICEABLE = 0.005  # ...unless it is smaller than this.
+LEFT_OUT = 3.2  # For a large object that a sketch of the whole frame leaves out.
+SALIENT = (0.03, 0.18)  # Areas, from an object that nobody draws to one that everybody does.
+
+
+def identity_cost(objects: Objects, degrees: Degrees, certainty: float) -> Array:
+    """For doubt that an object is the wanted thing, and all of it."""
+    cost: Array = -BELIEF * np.log(degrees.belief(certainty) + 1e-3) + DISTANCE * np.logaddexp(
+        0, -degrees.odds / 2
+    )
+    cost += (
+        CONSISTENCY * np.maximum(-degrees.consistency, 0) + CUT * objects.cut + SCATTERED * objects.scattered
+    )
+    return cost
+
+
+def place_cost(boxes: Array, drawn: Array) -> Array:
+    """For errors in centre and size, in units of what memory does."""
+    moved = (boxes[:, :2] + boxes[:, 2:] - drawn[:2] - drawn[2:]) / (2 * CENTRE_SPREAD)
+    scaled = np.log((boxes[:, 2:] - boxes[:, :2] + SLACK) / (drawn[2:] - drawn[:2] + SLACK)) / SIZE_SPREAD
+    cost: Array = TAIL / 2 * np.log1p((moved**2 + scaled**2).sum(axis=1) / TAIL)
+    return cost
+
+
+def faintness_cost(area: Array) -> Array:
+    cost: Array = FAINT * np.log1p(PROMINENT / area)
+    return cost
+
+
+def presence(degrees: Degrees, likely: Array, area: Array, certainty: float) -> Array:
+    """How far each region is a forbidden thing. Certainly absent means impossible, so certainty turns round."""
+    belief = degrees.belief(1 - certainty)
+    present: Array = np.where(likely, LABELLED + (1 - LABELLED) * belief, belief) * np.minimum(
+        area / NOTICEABLE, 1
+    )
+    return present
+
+
+def capped(cost: Array) -> Array:
+    below_missing: Array = MISSING * np.tanh(cost / MISSING)
+    return below_missing
+
+
+def salience(scene: Scene) -> Array:
+    """(photos, regions): how odd it would be to leave each out. The regions of a large object add up to 1."""
+    area = scene.labelled_area + 1e-9
+    size = ((area - SALIENT[0]) / (SALIENT[1] - SALIENT[0])).clip(0, 1)
+    shares: Array = scene.area / area * size * scene.possibility[..., 0] * (scene.labels["label"] > 0)
+    return shares

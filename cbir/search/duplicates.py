@@ -1,0 +1,76 @@
+"""Groups of near-duplicates, without comparing all pairs.
+
+Photos are sorted many times, each time by other bits of their signatures' signs. Near-duplicates share
+most bits, so in some order they end up side by side. Only neighbours in an order are compared.
+"""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from ..analysis.signature import COLOUR, SIZE
+from ..arrays import Array
+from ..storage.session import Session
+from .query import Balance
+from .rows import load_signatures
+from .similarity import Likeness
+
+NEAR = 0.93  # The likeness of two frames of a burst. Two views of one scene are mostly below 0.9.
+ORDERS, WINDOW = 48, 3
+MOST_DIFFERENT = (
+    0.17  # Of the bits, for a pair to be worth an exact look. A likeness of NEAR flips about 0.12.
+)
+AT_ONCE = 4096
+
+
+def duplicate_groups(session: Session) -> list[list[int]]:
+    """Photo ids, the largest group first."""
+    rows = session.rows("signature_signs")
+    ids = np.array([row[0] for row in rows], int)
+    signs = np.frombuffer(b"".join(row[1] for row in rows), np.uint8).reshape(-1, 4 + SIZE // 8)[
+        :, 4 : 4 + COLOUR.stop // 8
+    ]
+    pairs = suspects(np.ascontiguousarray(signs))
+    alike = np.zeros(len(pairs), bool)
+    for start in range(0, len(pairs), AT_ONCE):
+        batch = ids[pairs[start : start + AT_ONCE]]
+        found, signatures = load_signatures(session, np.unique(batch).tolist())
+        one, other = _scaled(signatures)[np.searchsorted(found, batch.T)]
+        alike[start : start + AT_ONCE] = np.einsum("ij,ij->i", one, other) >= NEAR
+    groups = [ids[group].tolist() for group in _groups(pairs[alike], len(ids))]
+    grouped = {photo for group in groups for photo in group}
+    return groups + [[photo] for photo in session.column("photos_with_copies") if photo not in grouped]
+
+
+def suspects(signs: Array) -> Array:
+    """(pairs, 2) of rows whose packed bits mostly agree."""
+    random, found = np.random.default_rng(0), [np.zeros(0, int)]
+    words = signs.view(np.uint64)
+    for _ in range(ORDERS):
+        keys = np.ascontiguousarray(signs[:, random.choice(signs.shape[1], 8, replace=False)]).view(">u8")[
+            :, 0
+        ]
+        order = np.argsort(keys.astype(np.uint64))
+        ordered = words[order]
+        for gap in range(1, WINDOW + 1):
+            close = (
+                np.bitwise_count(ordered[gap:] ^ ordered[:-gap]).sum(axis=1)
+                <= MOST_DIFFERENT * 8 * signs.shape[1]
+            )
+            one, other = order[gap:][close], order[:-gap][close]
+            found.append(np.minimum(one, other) * len(signs) + np.maximum(one, other))
+        found = [np.unique(np.concatenate(found))]
+    return np.stack(np.divmod(found[0], max(len(signs), 1)), axis=1)
+
+
+def _scaled(signatures: Array) -> Array:
+    scaled: Array = signatures * Likeness.of([], [], Balance()).scale
+    return scaled
+
+
+def _groups(pairs: Array, count: int) -> list[Array]:
+    graph = sparse.coo_array((np.ones(len(pairs)), pairs.T), shape=(count, count))
+    numbers, paired = connected_components(graph, directed=False)[1], np.unique(pairs)
+    paired = paired[np.argsort(numbers[paired], kind="stable")]
+    groups = np.split(paired, np.flatnonzero(np.diff(numbers[paired])) + 1) if len(paired) else []
+    return sorted(groups, key=len, reverse=True)

@@ -1,0 +1,47 @@
+"""What a search returns."""
+
+import msgspec
+
+from ..photo import Photo
+
+
+class Match(msgspec.Struct, frozen=True):
+    """How a photo answered one object of the query. With no regions, it has none."""
+
+    object: int  # Its place among the query's objects.
+    name: str
+    need: str
+    regions: list[int] = []
+    box: list[float] | None = None
+    distance: float = 1.0
+    possibility: float = 0.0
+    necessity: float = 0.0
+    hesitation: float = 0.0
+    consistency: float = 0.0
+    place: float | None = None  # From 0 to 1, for an object that was drawn.
+
+
+class RelationDegree(msgspec.Struct, frozen=True):
+    subject: int
+    relation: str
+    object: int
+    degree: float
+
+
+class Why(msgspec.Struct, frozen=True):
+    matches: list[Match] = []
+    relations: list[RelationDegree] = []
+    mirrored: bool = False
+    similarity: dict[str, float] = {}  # To the examples: content, colour and layout.
+    copy: bool = False  # The example's pixels are in this photo.
+
+
+class Hit(Photo, frozen=True):
+    score: float
+    why: Why
+
+
+class Page(msgspec.Struct, frozen=True):
+    results: list[Hit]
+    as_of: int  # Pass it with the next offset, and photos ingested meanwhile won't shift the pages.
+    more: bool

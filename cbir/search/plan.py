@@ -1,0 +1,195 @@
+"""Resolve a query's names, pictures and words into what the rankers need."""
+
+import dataclasses
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from ..analysis.result import Analysis
+from ..arrays import Array, unit
+from ..errors import BadInput, NotFound
+from ..parts import box_mask, chosen_regions
+from ..recognition.corrections import marked_share
+from ..recognition.library import Library
+from ..recognition.rules import Relation
+from ..storage.photos import load_analysis
+from ..storage.session import Session
+from ..storage.state import State
+from .colours import parse_colour
+from .links import Link, drawn_link
+from .matching import Sketch
+from .query import MOST_OBJECTS, MOST_RELATIONS, Example, Need, Query, SketchObject
+from .rows import load_signatures
+from .similarity import Likeness
+from .typed import clauses
+from .wanted import Wanted
+
+FOCUS = 0.12  # In cosines: how sharply a box's regions count less for looking like what is outside it.
+
+
+@dataclass(frozen=True)
+class Plan:
+    likeness: Likeness | None
+    sketches: list[Sketch]  # As drawn, and perhaps mirrored.
+    original: Analysis | None  # A lone example, which may be an altered copy of a photo.
+
+
+class Planner:
+    def __init__(self, session: Session, state: State, query: Query) -> None:
+        self._session, self._state, self._query = session, state, query
+        self._analyses: dict[bytes | int | None, Analysis] = {}
+
+    def plan(self) -> Plan:
+        query = self._query
+        sketches = self._sketches()
+        wholes = [example for example in query.all_examples if not example.is_object]
+        positives, negatives = (
+            [self._analysis(example).signature for example in wholes if example.negative == negative]
+            + list(load_signatures(self._session, marked)[1] if marked else [])
+            for negative, marked in ((False, query.right), (True, query.wrong))
+        )
+        if negatives and not positives and not sketches:
+            raise BadInput("The query only says what is wrong. Add an example, a sketch or relations.")
+        likeness = Likeness.of(positives, negatives, query.balance) if positives or negatives else None
+        is_lone = len(wholes) == 1 and not wholes[0].negative and not sketches
+        return Plan(likeness, sketches, self._analysis(wholes[0]) if is_lone else None)
+
+    def _sketches(self) -> list[Sketch]:
+        query = self._query
+        objects = [self._drawn(one) for one in query.sketch]
+        objects += [self._example_object(example) for example in query.all_examples if example.is_object]
+        placed = [
+            (n, one.box) for n, one in enumerate(objects) if one.box is not None and one.need != "forbidden"
+        ]
+        stated = Stated(objects, self._state.library)
+        for relation in query.relations:
+            if isinstance(relation, str):
+                stated.add_text(relation)
+            else:
+                stated.add(relation.subject, relation.relation, relation.object)
+        links = [drawn_link(*first, *second) for first, second in combinations(placed, 2)] + stated.links
+        sketch = Sketch(stated.objects, links, query.exactness, query.certainty)
+        if query.relations and not sketch.objects:
+            raise BadInput("The relations name nothing. Write, say: sky above water, no person.")
+        return [] if not sketch.objects else [sketch, sketch.mirrored()] if query.mirror else [sketch]
+
+    def _drawn(self, drawn: SketchObject) -> Wanted:
+        outline = np.array(drawn.outline) if drawn.outline else None
+        box = np.array(drawn.box) if drawn.box else None
+        if outline is not None:
+            box = np.concatenate([outline.min(axis=0), outline.max(axis=0)])
+        wanted = named(self._state.library, drawn.label, drawn.colour)
+        appearance = self._borrowed(drawn.like)[0] if drawn.like else None
+        return dataclasses.replace(wanted, need=drawn.need, appearance=appearance, box=box, outline=outline)
+
+    def _example_object(self, example: Example) -> Wanted:
+        appearance, box = self._borrowed(example)
+        need: Need = "forbidden" if example.negative else "required"
+        return Wanted(
+            "the example", need, appearance=appearance, box=box if example.where == "here" else None
+        )
+
+    def _borrowed(self, example: Example) -> tuple[Array, Array]:
+        """The appearance and the box of what an example marks."""
+        analysis = self._analysis(example)
+        area, looks, boxes = (
+            analysis.regions.area[0],
+            analysis.regions.appearance[0],
+            analysis.regions.boxes[0],
+        )
+        if example.box:
+            within = marked_share(
+                analysis.region_map, box_mask(example.box, analysis.region_map.shape), len(area)
+            )
+            weights = area * within**2
+            # A box holds some background too, and that looks like what is outside it.
+            if (outside := (area > 0) & (within < 0.5)).any() and (within >= 0.5).any():
+                weights = weights * np.exp(-(looks @ looks[outside].T).max(axis=1) / FOCUS)
+            return unit(weights / weights.max() @ looks), np.array(example.box)
+        chosen = chosen_regions(analysis, example.regions, None) if example.regions else area > 0
+        return unit(area[chosen] @ looks[chosen]), np.concatenate(
+            [boxes[chosen, :2].min(0), boxes[chosen, 2:].max(0)]
+        )
+
+    def _analysis(self, example: Example) -> Analysis:
+        key = example.photo if example.image is None else example.image
+        if key not in self._analyses:
+            if isinstance(key, bytes):
+                from ..analysis.analyse import analyse  # Other queries need none of its imports.
+
+                self._analyses[key] = analyse(key, self._state.recipe)
+            else:
+                self._analyses[key] = load_analysis(self._session, self._state, key or 0)[0]
+        return self._analyses[key]
+
+
+def named(library: Library, label: str | None, colour: str | None = None) -> Wanted:
+    """An object with this label, this colour, or both."""
+    wanted = Wanted(label or colour or "the example", colour=parse_colour(colour) if colour else None)
+    if not label:
+        return wanted
+    name, family = library.label(label), library.family(label)
+    ancestors = library.lineage(pattern)[1:] if (pattern := library.find(name)) else []
+    relatives = (*family, *(above.id for one in ancestors if (above := library.find(one))))
+    return dataclasses.replace(wanted, name=name, family=tuple(family), relatives=relatives)
+
+
+class Stated:
+    """Gathers stated relations. A name stands for the first object that bears it, or else adds one."""
+
+    def __init__(self, objects: list[Wanted], library: Library) -> None:
+        self._library = library
+        self.objects: list[Wanted] = []
+        self.links: list[Link] = []
+        for wanted in objects:
+            self._append(wanted)
+
+    def add_text(self, text: str) -> None:
+        for clause in clauses(text, self._library):
+            if clause.need != "required" or clause.box:
+                box = np.array(clause.box) if clause.box else None
+                self._append(dataclasses.replace(self._thing(clause.things[0]), need=clause.need, box=box))
+            elif not clause.relations:
+                self._number(clause.things[0])
+            for (subject, other), relation in zip(pairwise(clause.things), clause.relations, strict=True):
+                self.add(subject, relation, other)
+
+    def add(self, subject: str | int, relation: Relation, other: str | int) -> None:
+        first = self._number(subject)
+        self.links.append(Link(first, relation, self._number(other, first)))
+        if len(self.links) > MOST_RELATIONS:
+            raise BadInput(f"A query holds at most {MOST_RELATIONS} relations.")
+
+    def _number(self, thing: str | int, taken: int | None = None) -> int:
+        usable = [n for n, wanted in enumerate(self.objects) if wanted.need != "forbidden" and n != taken]
+        if isinstance(thing, int):
+            if thing not in usable:
+                raise BadInput(
+                    f"A relation joins two objects of the sketch that aren't forbidden, and {thing} isn't one."
+                )
+            return thing
+        wanted = self._thing(thing)
+        for number in usable:
+            held = self.objects[number]
+            if held.name == wanted.name and (wanted.colour is None or np.all(held.colour == wanted.colour)):
+                return number
+        return self._append(wanted)
+
+    def _thing(self, words: str) -> Wanted:
+        """A label, a colour, or a colour and then a label."""
+        try:
+            return named(self._library, words)
+        except NotFound as unknown:
+            colour, _, label = words.strip().partition(" ")
+            try:
+                parse_colour(colour)
+            except BadInput:
+                raise unknown from None
+            return named(self._library, label, colour)
+
+    def _append(self, wanted: Wanted) -> int:
+        self.objects.append(wanted)
+        if len(self.objects) > MOST_OBJECTS:
+            raise BadInput(f"A query holds at most {MOST_OBJECTS} objects.")
+        return len(self.objects) - 1
