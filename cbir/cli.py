@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from .commands import choices, inspect, patterns, search
+from .commands import care, choices, inspect, patterns, search
 from .errors import CbirError
 
 GROUP = "cbir.commands"
@@ -48,6 +48,12 @@ def _leave(*_: object) -> None:
 
 
 for _command in (
+    care.backup,
+    care.doctor,
+    care.pause,
+    care.restore,
+    care.resume,
+    care.sources,
     choices.configure,
     inspect.describe,
     inspect.evaluate,

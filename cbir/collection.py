@@ -26,9 +26,13 @@ from .search.hits import Hit, Page
 from .search.parsing import parse_query
 from .search.query import Query
 from .search.tracing import trace
+from .storage import backup
 from .storage.database import Database
 from .storage.lessons import marks_of_content
-from .storage.photos import load_analysis, load_original, load_photos, no_photo
+from .storage.originals import load_original
+from .storage.photos import load_analysis, load_photos, no_photo
+from .storage.relabel import relabel
+from .storage.sources import Sources
 from .storage.state import State, StateCache, create_state
 
 if TYPE_CHECKING:
@@ -41,7 +45,9 @@ class Status(msgspec.Struct, frozen=True):
     skipped: int
     pending: int
     other_files: int  # Those that don't claim to be images.
+    offline: int  # Photos whose disk is away.
     stale_labels: int  # Photos that wait to be relabelled.
+    paused: bool
 
 
 class Label(msgspec.Struct, frozen=True):
@@ -63,6 +69,7 @@ class Collection:
     def __init__(self, home: str | os.PathLike[str] | None = None, progress: Progress = quietly) -> None:
         self.home, self.progress = open_home(home), progress
         self.database, self.states = Database(self.home), StateCache()
+        self.sources = Sources(self.database)
         self.close = weakref.finalize(self, self.database.close)
         with self.database.transaction() as session:
             create_state(session)
@@ -181,3 +188,10 @@ class Collection:
     def skipped(self) -> list[Skipped]:
         with self.database.transaction() as session:
             return [Skipped(os.fsdecode(path), reason) for path, reason in session.rows("skipped")]
+
+    def backup(self, file: str | os.PathLike[str]) -> None:
+        backup.back_up(self.database, self.home, Path(file).expanduser())
+
+    def restore(self, file: str | os.PathLike[str], replace: bool = False) -> None:
+        backup.restore(self.database, self.home, Path(file).expanduser(), replace)
+        relabel(self.database, self.states, self.progress)

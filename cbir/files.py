@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from .analysis.formats import MOST_BYTES
 from .errors import BadInput, Unreadable
 
 ImageFile = str | os.PathLike[str] | bytes
@@ -22,8 +23,6 @@ def read_file(path: str | os.PathLike[str], most: int) -> bytes:
 
 
 def read_image(image: ImageFile) -> bytes:
-    from .analysis.decode import MOST_BYTES
-
     return image if isinstance(image, bytes) else read_file(image, MOST_BYTES)
 
 

@@ -12,3 +12,6 @@ class Photo(msgspec.Struct, frozen=True):
     width: int
     height: int
     taken: datetime | None
+    size: int  # Of the file, in bytes.
+    offline: bool  # No file of it can be reached just now.
+    urls: list[str]  # That it was downloaded from.

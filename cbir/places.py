@@ -58,3 +58,8 @@ def locked(path: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
+
+
+def downloads_folder(home: Path) -> Path:
+    """Photos that were fetched from URLs."""
+    return home / "downloads"

@@ -4,38 +4,73 @@ import os
 import signal
 import sys
 import threading
-from contextlib import nullcontext, suppress
+from contextlib import suppress
+from pathlib import Path
 
 import click
 
-from cbir.commands.choices import choice_options, opened
+from cbir.commands.care import exclude_option
+from cbir.commands.choices import choice_options, opened, workers_option
+from cbir.errors import CbirError
 
 
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@click.option("--watch", is_flag=True, help="Keep running, and take in changes as they come.")
+@click.option(
+    "--urls", type=click.Path(path_type=Path), metavar="FILE", help="Download the URLs of a text or CSV file."
+)
+@click.option("--watch", is_flag=True, help="Keep running, and take in changes to all sources as they come.")
 @click.option("--until-input-ends", is_flag=True, hidden=True)
+@exclude_option
+@workers_option
 @choice_options
-def ingest(paths: tuple[str, ...], watch: bool, until_input_ends: bool, **choices: str | None) -> None:
-    """Add folders of photos, and return when all are searchable.
+def ingest(
+    paths: tuple[str, ...],
+    urls: Path | None,
+    watch: bool,
+    until_input_ends: bool,
+    exclude: tuple[str, ...],
+    workers: int | None,
+    **choices: str | None,
+) -> None:
+    """Add folders, files and archives, and return when all is searchable.
 
-    With no PATH, bring all known folders up to date.
+    With no PATH, bring all known sources up to date.
     """
     from cbir.analysis.workers import Workers
-    from cbir.storage.sources import add_sources, load_sources
 
     from . import daemon
+    from .url_list import read_urls
 
+    if exclude and not paths:
+        raise click.UsageError("Name the PATH that --exclude is for.")
     if until_input_ends:
         threading.Thread(target=_follow_parent, daemon=True).start()
-    with opened(choices) as photos, Workers() as workers:
-        with photos.database.transaction() as session:
-            sources = add_sources(session, paths) if paths else load_sources(session)
-        with suppress(KeyboardInterrupt) if watch else nullcontext():  # That is how watching ends.
-            (daemon.watch if watch else daemon.update)(photos, sources, workers, photos.progress)
+    listed = read_urls(urls) if urls else []
+    with opened(choices) as photos, Workers(workers, eager=watch) as executor:
+        sources = photos.sources.add(paths, exclude or None)
+        if listed:
+            from .download import download
+
+            try:
+                sources += photos.sources.add([download(photos, listed)])
+            except OSError as error:
+                raise CbirError(
+                    f"Can't save a download: {error.strerror}. Run this again to go on."
+                ) from error
+        if watch:
+            with suppress(KeyboardInterrupt):  # That is how watching ends.
+                daemon.watch(photos, photos.sources.all, executor)
+            return
+        photos.sources.pause(False)
+        daemon.update(photos, sources or photos.sources.all(), executor)
         status = photos.status()
-    advice = " (`cbir skipped` says why)" if status.skipped else ""
-    click.echo(f"The collection has {status.photos:,} photos. Files skipped: {status.skipped:,}{advice}.")
+    click.echo(
+        f"Photos in the collection: {status.photos:,}"
+        + f", of which {status.offline:,} offline" * bool(status.offline)
+    )
+    click.echo(f"Skipped: {status.skipped:,}" + " (`cbir skipped` says why)" * bool(status.skipped))
+    click.echo(f"Files that aren't images: {status.other_files:,}")
 
 
 def _follow_parent() -> None:

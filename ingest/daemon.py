@@ -1,50 +1,73 @@
 """Bring the collection up to date with its sources, once or for as long as it runs."""
 
+import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-
-import watchfiles
 
 from cbir.analysis.workers import Executor
 from cbir.collection import Collection
-from cbir.progress import Progress
+from cbir.errors import DatabaseAway
 from cbir.storage.relabel import relabel
 from cbir.storage.sources import Source
 
-from .pipeline import Pipeline, RecipeChanged
-from .scan import scan
+from .batch import RecipeChanged
+from .pipeline import Pipeline
+from .watcher import TICK_SECONDS, Watcher, bring_up_to_date, drop_homeless
+
+TRIES = 3  # In a row, for a single ingest whose database goes away. The daemon tries for ever.
+STEADY_SECONDS = 20  # A try that lasts this long wasn't one of a row.
 
 
-def update(photos: Collection, sources: Sequence[Source], executor: Executor, progress: Progress) -> None:
+def update(photos: Collection, sources: Sequence[Source], executor: Executor) -> None:
     """Returns when every file of the sources is searchable, or recorded as skipped."""
-    for source in sources:
-        scan(photos.database, source)
-    ids = [source.id for source in sources]
+    failures = 0
     while True:
-        with suppress(RecipeChanged):
-            _drain(photos, ids, executor, progress)
-            break
-    with photos.database.transaction() as session:
-        session.run("lock_photos")
-        session.run("drop_homeless_photos")
-    relabel(photos.database, photos.states, progress)
+        start = time.monotonic()
+        try:
+            bring_up_to_date(photos, sources, set())
+            _work(photos, sources, executor, tidy=True)
+            return
+        except DatabaseAway as error:
+            failures = 1 if time.monotonic() - start > STEADY_SECONDS else failures + 1
+            if failures >= TRIES:
+                raise
+            _wait_for_database(error)
 
 
-def _drain(photos: Collection, sources: list[int], executor: Executor, progress: Progress) -> None:
-    with photos.database.own_session() as keeper:
-        pipeline = Pipeline(photos, keeper, executor, sources)
-        while keeper.value("pending_files", sources=sources):
-            before = pipeline.done
-            pipeline.run(lambda done, total: progress("Ingesting", done, total))
-            if pipeline.done == before:
-                time.sleep(0.2)  # Another process has the rest in hand.
+def watch(photos: Collection, sources: Callable[[], list[Source]], executor: Executor) -> None:
+    watcher, tidy = Watcher(photos, sources), True
+    watcher.start()
+    try:
+        while watcher.is_alive():
+            watcher.scanned.wait(TICK_SECONDS)
+            watcher.scanned.clear()
+            try:
+                _work(photos, sources(), executor, tidy)
+                tidy = False
+            except DatabaseAway as error:
+                _wait_for_database(error)
+                tidy = True
+        raise RuntimeError("the watcher failed")
+    finally:
+        watcher.stopping.set()
+        watcher.join(TICK_SECONDS * 2)
 
 
-def watch(photos: Collection, sources: Sequence[Source], executor: Executor, progress: Progress) -> None:
-    paths = [source.path for source in sources if source.path.exists()]
-    first = True
-    for changes in watchfiles.watch(*paths, watch_filter=None, rust_timeout=200, yield_on_timeout=True):
-        if first or changes or photos.status().pending:
-            update(photos, sources, executor, progress)
-        first = False
+def _work(photos: Collection, sources: Sequence[Source], executor: Executor, tidy: bool) -> None:
+    """Empty the queue, and bring labels up to date. `tidy` clears up after a run that was cut short."""
+    while True:
+        with photos.database.transaction() as session:
+            if not session.value("has_pending_files", sources=[source.id for source in sources]):
+                break
+        with suppress(RecipeChanged), photos.database.own_session() as keeper:
+            Pipeline(photos, keeper, executor, sources).run()
+        tidy = True
+    if tidy:
+        drop_homeless(photos)
+    relabel(photos.database, photos.states, photos.progress)
+
+
+def _wait_for_database(error: DatabaseAway) -> None:
+    print(f"{error} Trying again.", file=sys.stderr)
+    time.sleep(TICK_SECONDS)

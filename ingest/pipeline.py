@@ -1,123 +1,116 @@
-"""Work through the queue of pending files: read, analyse in parallel, and store in batches."""
+"""Work through the queue of pending files, newest first. Other processes may too, and each file goes to one."""
 
-import hashlib
 import os
 import secrets
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import IO
 
-from cbir.analysis.result import Analysis
+from cbir import archives
 from cbir.analysis.workers import Executor
 from cbir.collection import Collection
-from cbir.errors import BadInput, Unreadable
-from cbir.files import read_image
-from cbir.storage.photos import NewPhoto, store_photos
+from cbir.storage.originals import open_regular
 from cbir.storage.session import Session
+from cbir.storage.sources import Source
 
-BATCH = 32
-FLUSH_SECONDS = 0.7  # The longest that a finished photo waits for its batch.
-AHEAD = 4  # Files in hand for each worker, so that none idles while a batch is stored.
+from .batch import Batcher
+from .excludes import Excludes
+from .reading import Outcome, failed, read_image
 
-
-class RecipeChanged(Exception):
-    """The analyses in hand are of a kind that the collection no longer holds."""
-
-
-@dataclass(frozen=True)
-class Outcome:
-    location: int
-    state: str
-    hash: bytes | None = None
-    reason: str | None = None
+CLAIMED = 16  # Files at a time. A new file, or a pause, waits for no more than these.
+IDLE_SECONDS = 0.2
+RECOUNT_SECONDS = 2
 
 
 class Pipeline:
-    """One pass over the queue. Other processes may be making theirs, and each file goes to one of them."""
-
     def __init__(
-        self, photos: Collection, keeper: Session, executor: Executor, sources: Sequence[int]
+        self, photos: Collection, keeper: Session, executor: Executor, sources: Sequence[Source]
     ) -> None:
-        self._photos, self._keeper, self._executor, self._sources = photos, keeper, executor, list(sources)
+        """`keeper` is a connection of this pipeline's own. Its claims last as long as that does."""
+        self._photos, self._keeper, self._sources = photos, keeper, [source.id for source in sources]
+        self._excludes = {source.id: Excludes(source.excludes) for source in sources}
         self._worker = secrets.randbits(62)
         keeper.run("hold_claims", worker=self._worker)
-        self._recipe = photos.state.recipe
-        self._running: dict[Future[Analysis], tuple[bytes, int]] = {}
-        self._waiting: dict[bytes, list[int]] = {}  # The locations of each content that is not yet stored.
-        self._analysed: list[NewPhoto] = []
-        self._outcomes: list[Outcome] = []
-        self._flushed = time.monotonic()
-        self.done = 0
+        self._batcher = Batcher(photos, keeper, executor, self._worker, self._report)
+        self._done, self._total, self._counted = 0, 0, -float("inf")
 
-    def run(self, progress: Callable[[int, int], None]) -> None:
-        for location, path in self._claimed():
-            self._begin(location, path)
-            while len(self._running) >= AHEAD * self._executor.size:
-                self._collect(progress)
-            self._flush_if_due(progress)
-        while self._running:
-            self._collect(progress)
-        self._flush(progress)
-
-    def _claimed(self) -> Iterator[tuple[int, bytes]]:
-        while rows := self._keeper.rows(
-            "claim_files", worker=self._worker, sources=self._sources, count=BATCH
-        ):
-            yield from ((location, path) for location, path, _, _ in sorted(rows, key=lambda row: -row[3]))
-
-    def _begin(self, location: int, path: bytes) -> None:
-        try:
-            data = read_image(os.fsdecode(path))
-        except BadInput as error:
-            self._outcomes.append(Outcome(location, "skipped", reason=str(error)))
-            return
-        digest = hashlib.sha256(data).digest()
-        if digest in self._waiting:
-            self._waiting[digest].append(location)
-        elif self._keeper.value("is_analysed", hash=digest):
-            self._outcomes.append(Outcome(location, "photo", digest))
-        else:
-            self._waiting[digest] = [location]
-            self._running[self._executor.submit(data, self._recipe)] = digest, len(data)
-
-    def _collect(self, progress: Callable[[int, int], None]) -> None:
-        for future in wait(self._running, FLUSH_SECONDS, FIRST_COMPLETED).done:
-            digest, size = self._running.pop(future)
-            try:
-                self._analysed.append(NewPhoto(digest, size, future.result()))
-            except Unreadable as error:
-                self._outcomes += [
-                    Outcome(i, "skipped", reason=str(error)) for i in self._waiting.pop(digest)
-                ]
-        self._flush_if_due(progress)
-
-    def _flush_if_due(self, progress: Callable[[int, int], None]) -> None:
-        if len(self._analysed) >= BATCH or time.monotonic() - self._flushed > FLUSH_SECONDS:
-            self._flush(progress)
-
-    def _flush(self, progress: Callable[[int, int], None]) -> None:
-        """Photos and their locations go in together or not at all."""
-        analysed, outcomes = self._analysed, self._outcomes
-        self._analysed, self._outcomes, self._flushed = [], [], time.monotonic()
-        outcomes += [
-            Outcome(i, "photo", photo.hash) for photo in analysed for i in self._waiting.pop(photo.hash)
-        ]
-        if not outcomes:
-            return
-        with self._photos.database.transaction() as session:
-            state = self._photos.states.get(session, hold=True)
-            session.run("lock_photos")
-            if state.recipe != self._recipe:
-                raise RecipeChanged
-            store_photos(session, state, analysed)
-            self.done += session.run(
-                "settle_files",
-                worker=self._worker,
-                ids=[outcome.location for outcome in outcomes],
-                states=[outcome.state for outcome in outcomes],
-                hashes=[outcome.hash for outcome in outcomes],
-                reasons=[outcome.reason for outcome in outcomes],
+    def run(self) -> None:
+        """Returns when the sources have no file pending."""
+        while True:
+            claimed = self._keeper.rows(
+                "claim_files", worker=self._worker, sources=self._sources, count=CLAIMED
             )
-            left = session.value("pending_files", sources=self._sources)
-        progress(self.done, self.done + left)
+            for _, location, path, source in sorted(claimed, reverse=True):
+                self._take(location, path, self._excludes[source])
+            if claimed or self._batcher.is_busy():
+                continue
+            if not self._keeper.value("has_pending_files", sources=self._sources):
+                break
+            time.sleep(IDLE_SECONDS)  # Ingestion is paused, or another process has the rest in hand.
+        if self._done < self._total:
+            self._photos.progress("Ingesting", self._done, self._done)
+
+    def _take(self, location: int, path: bytes, excludes: Excludes) -> None:
+        try:
+            with open_regular(path) as file:
+                if archives.is_archive(path):
+                    found: bytes | Outcome = self._unpack(location, path, file, excludes)
+                else:
+                    found = read_image(location, path, os.fstat(file.fileno()).st_size, lambda: file)
+        except OSError as error:
+            members = self._keeper.column("claim_waiting_members", archive=location, worker=self._worker)
+            for unread in [*members, location]:
+                self._do_without(unread, path, error)
+        else:
+            self._batcher.add(location, found)
+
+    def _do_without(self, location: int, path: bytes, error: OSError) -> None:
+        """A photo whose file can't be read just now stays. If it needs analysing again, its thumbnail serves."""
+        if known := self._keeper.rows("last_known_photo", id=location):
+            digest, size, thumbnail = known[0]
+            self._batcher.add_photo(Outcome(location, "photo", digest, unread=True), size, thumbnail)
+        elif isinstance(error, FileNotFoundError):
+            self._batcher.add(location, Outcome(location, "other", unread=True))
+        elif archives.is_archive(path):
+            self._batcher.add(
+                location,
+                Outcome(location, "skipped", reason=f"it can't be read: {error.strerror}", unread=True),
+            )
+        else:
+            self._batcher.add(
+                location, failed(location, path, f"it can't be read: {error.strerror}", unread=True)
+            )
+
+    def _unpack(self, archive: int, path: bytes, file: IO[bytes], excludes: Excludes) -> Outcome:
+        """The archive stays pending until all its members are stored, so a crash only means reading it again."""
+        claim, outcome = {"archive": archive, "worker": self._worker}, Outcome(archive, "archive")
+        try:
+            for member in archives.members(file):
+                if excludes.match_below(path, member.name):
+                    continue
+                while self._keeper.value("is_paused"):
+                    if not self._batcher.is_busy():
+                        time.sleep(IDLE_SECONDS)
+                location = self._keeper.value("claim_member", name=member.name, size=member.size, **claim)
+                if location is None:
+                    break
+                try:
+                    found = read_image(location, member.name, member.size, member.open)
+                except archives.DAMAGE as error:
+                    found = failed(location, member.name, f"it can't be read from its archive ({error})")
+                self._batcher.add(location, found)
+        except archives.DAMAGE as error:
+            outcome = Outcome(
+                archive, "skipped", reason=f"the archive is damaged or cut off ({str(error).splitlines()[0]})"
+            )
+        while self._batcher.is_busy():
+            pass
+        self._keeper.run("drop_old_members", **claim)
+        return outcome
+
+    def _report(self, settled: int) -> None:
+        self._done += settled
+        if self._done >= self._total or time.monotonic() - self._counted > RECOUNT_SECONDS:
+            self._total = self._done + self._keeper.value("pending_files", sources=self._sources)
+            self._counted = time.monotonic()
+        self._photos.progress("Ingesting", self._done, self._total)

@@ -1,42 +1,119 @@
-"""Compare a source with what the database knows of it, and queue what is new or changed."""
+"""Compare a source with what the database knows of it: queue what is new or changed, and drop what is deleted.
+
+A file that is missing is only deleted if the place where it was is plainly still there.
+"""
 
 import os
-from collections.abc import Container, Iterator
-from contextlib import suppress
+from collections.abc import Collection as Some
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from cbir.storage.database import Database
+from cbir.collection import Collection
+from cbir.places import cache_folder
 from cbir.storage.sources import Source, load_sources
 
+from .excludes import Excludes
+from .walk import Stamp, Walk
 
-def scan(database: Database, source: Source) -> None:
-    with database.transaction() as session:
-        known = {
-            path: (size, modified) for path, size, modified in session.rows("source_files", source=source.id)
-        }
-        others = {os.fsencode(other.path) for other in load_sources(session) if other != source}
-    changed = [
-        (path, found.st_size, found.st_mtime_ns)
-        for path, found in _walk(os.fsencode(source.path), others)
-        if known.pop(path, None) != (found.st_size, found.st_mtime_ns)
-    ]
-    with database.transaction() as session:
-        if changed:
-            paths, sizes, modified = map(list, zip(*changed, strict=True))
-            session.run("queue_files", source=source.id, paths=paths, sizes=sizes, modified=modified)
-        if known:
-            session.run("drop_files", paths=list(known))
+QUEUED_AT_ONCE = 2000  # A large first scan hands its files over as it goes.
 
 
-def _walk(root: bytes, others: Container[bytes]) -> Iterator[tuple[bytes, os.stat_result]]:
-    if os.path.isfile(root):  # noqa: PTH113
-        yield root, os.stat(root)  # noqa: PTH116
-    folders = [root]
-    while folders:
-        with suppress(OSError), os.scandir(folders.pop()) as entries:
-            for entry in entries:
-                if entry.path in others:
-                    continue
-                if entry.is_dir(follow_symlinks=False):
-                    folders.append(entry.path)
-                elif entry.is_file() and entry.name.lower().endswith((b".jpg", b".jpeg")):
-                    yield entry.path, entry.stat()
+def scan(photos: Collection, source: Source, changed: Some[bytes] = ()) -> bool:
+    """Scan the whole source, or only these paths in it. Returns whether any file was dropped."""
+    root, excludes = os.fsencode(source.path), Excludes(source.excludes)
+    with photos.database.transaction() as session:
+        barred = {os.fsencode(other.path) for other in load_sources(session) if other.id != source.id}
+        barred |= {os.fsencode(photos.home), os.fsencode(cache_folder())}
+        barred = {path for path in barred if path.startswith(root.rstrip(b"/") + b"/")}
+        tops = list(_outermost(root, changed, barred, excludes)) if changed else [root]
+        rows = (
+            session.rows("files_under", source=source.id, tops=tops)
+            if changed
+            else session.rows("source_files", source=source.id)
+        )
+        mounts = set(session.value("source_mounts", source=source.id) or ())
+    known = {row[0]: row[1:4] for row in rows}
+    offline, count = {row[0] for row in rows if row[4]}, len(rows)
+    del rows
+
+    walk, queue = Walk(excludes, barred), []
+    for top in tops:
+        for path, stamp in walk.files(top):
+            if known.pop(path, None) != stamp:
+                queue.append((path, stamp))
+                if len(queue) >= QUEUED_AT_ONCE:
+                    _queue(photos, source, queue)
+                    queue = []
+    _queue(photos, source, queue)
+
+    mounts |= walk.mounts | {
+        os.fsencode(place)
+        for place in (Path(source.path), *Path(source.path).parents)
+        if os.path.ismount(place)
+    }
+    gone_mounts = {mount for mount in mounts if not os.path.ismount(mount)}
+    doubtful = (
+        walk.unreadable
+        | gone_mounts
+        | ({root} if known and _seems_away(source, len(known) == count == 1) else set())
+    )
+    away = {path for path in known if not doubtful.isdisjoint(_upwards(path))} if doubtful else set()
+    deleted = list(known.keys() - away)
+    with photos.database.transaction() as session:
+        session.run("lock_photos")
+        for paths, is_offline in (away - offline, True), (offline - known.keys(), False):
+            if paths:
+                session.run("mark_offline", paths=list(paths), offline=is_offline)
+        if deleted:
+            session.run("drop_files", paths=deleted)
+        session.run(
+            "record_mounts",
+            source=source.id,
+            mounts=sorted(mounts if away or changed else mounts - gone_mounts),
+        )
+    return bool(deleted)
+
+
+def _queue(photos: Collection, source: Source, files: Sequence[tuple[bytes, Stamp]]) -> None:
+    if not files:
+        return
+    sizes, modified, changed = map(list, zip(*(stamp for _, stamp in files), strict=True))
+    with photos.database.transaction() as session:
+        session.run("lock_photos")
+        if session.value("hold_source", source=source.id):  # It may have been removed meanwhile.
+            paths = [path for path, _ in files]
+            session.run(
+                "queue_files", source=source.id, paths=paths, sizes=sizes, modified=modified, changed=changed
+            )
+
+
+def _outermost(root: bytes, paths: Some[bytes], barred: set[bytes], excludes: Excludes) -> Iterator[bytes]:
+    """Those of the paths that a scan of the source would reach, less those inside others."""
+    for path in paths:
+        above = list(_upwards(path))
+        if root in above and not any(place in paths for place in above[1 : above.index(root) + 1]):
+            between = above[: above.index(root)]
+            is_linked = any(os.path.islink(p) and os.path.isdir(p) for p in between)
+            if (
+                barred.isdisjoint(between)
+                and not is_linked
+                and not excludes.match_below(root, path[len(root) :])
+            ):
+                yield path
+
+
+def _upwards(path: bytes) -> Iterator[bytes]:
+    """The path, and each folder above it."""
+    while path:
+        yield path
+        path = path.rpartition(b"/")[0]
+    yield b"/"
+
+
+def _seems_away(source: Source, had_one_file: bool) -> bool:
+    """A source that is missing or empty looks like an unplugged disk, unless its only file was just deleted."""
+    try:
+        with os.scandir(source.path) as entries:
+            return next(entries, None) is None and not had_one_file
+    except OSError:
+        return True

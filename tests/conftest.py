@@ -142,3 +142,22 @@ def photos(new_database, filled_database, home):
 @pytest.fixture
 def ids(photos):
     return {Path(photo.path).stem: photo.id for photo in photos.search(top=10_000)}
+
+
+@pytest.fixture
+def mount(home):
+    """Mounts a small disk in memory, where the system lets us."""
+    places = []
+
+    def at(place, options="size=10m"):
+        place.mkdir(exist_ok=True)
+        if subprocess.run(
+            ["mount", "-t", "tmpfs", "-o", options, "tmpfs", place], capture_output=True
+        ).returncode:
+            pytest.skip("needs the right to mount")
+        places.append(place)
+        return place
+
+    yield at
+    for place in places:
+        subprocess.run(["umount", "--lazy", place], capture_output=True)

@@ -13,7 +13,7 @@ from urllib.parse import quote
 import click
 
 import cbir
-from cbir.commands.choices import choice_options, opened
+from cbir.commands.choices import choice_options, opened, workers_option
 
 PORT = 8337
 THREADS = 8
@@ -27,6 +27,7 @@ THREADS = 8
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--no-browser", is_flag=True, help="Don't open a browser.")
 @click.option("--no-daemon", is_flag=True, help="Only answer searches; `cbir ingest --watch` runs elsewhere.")
+@workers_option
 @choice_options
 def serve(
     folders: tuple[str, ...],
@@ -34,21 +35,20 @@ def serve(
     host: str,
     no_browser: bool,
     no_daemon: bool,
+    workers: int | None,
     **choices: str | None,
 ) -> None:
     """Run everything: the database, the daemon and the web app."""
     from waitress.server import create_server
 
     from cbir.analysis.model import model_files
-    from cbir.storage.sources import add_sources
 
     from .access import Access, access_token
     from .app import MOST_UPLOAD, create_app
     from .companion import daemon_running
 
     with _listen(host, port) as listener, opened(choices) as photos:
-        with photos.database.transaction() as session:
-            add_sources(session, folders)
+        photos.sources.add(folders)
         if photos.state.recipe.encoder != "none":
             model_files()
         token = access_token(photos.home)
@@ -64,7 +64,7 @@ def serve(
             threading.Thread(
                 target=_open_browser, args=[f"{address}?token={access.ticket()}"], daemon=True
             ).start()
-        with nullcontext() if no_daemon else daemon_running():
+        with nullcontext() if no_daemon else daemon_running(workers):
             server.run()
 
 

@@ -10,9 +10,10 @@ RESTART_SECONDS = 5
 
 
 @contextmanager
-def daemon_running() -> Iterator[None]:
+def daemon_running(workers: int | None) -> Iterator[None]:
     """Run the daemon, start it again if it dies, and stop it at the end."""
     command = [sys.executable, "-P", "-m", "cbir", "ingest", "--watch", "--until-input-ends"]
+    command += ["--workers", str(workers)] * bool(workers)
     stopping = threading.Event()
 
     def supervise() -> None:

@@ -1,15 +1,32 @@
-"""Decode a file once: upright, in sRGB, and no larger than the analysis needs."""
+"""Decode a file once, as a viewer shows it: upright, in sRGB, on white, and no larger than is needed."""
 
 import io
+import re
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 
-from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+import numpy as np
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from ..errors import Unreadable
+from .readers import open_image
 
-MOST_BYTES = 2**29  # 512 MiB
 THUMBNAIL_SIDE = 384  # Fills a gallery tile on a dense screen, and 12 megapixels at 1/8 scale still cover it.
+TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+# Pillow warns of odd metadata, which costs the photo nothing, and of sizes that we refuse ourselves.
+warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 @dataclass(frozen=True)
@@ -21,23 +38,31 @@ class Picture:
 
 
 def decode(data: bytes, side: int) -> Picture:
-    """The photo in `data`, shrunk so that its longer side is at most `side`."""
-    if not data:
-        raise Unreadable("the file is empty")
+    """The picture in `data`, or its first frame, shrunk so that its longer side is at most `side`."""
     try:
-        image: Image.Image = Image.open(io.BytesIO(data))
-        width, height = image.size
-        exif = image.getexif()
-        if exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
-            width, height = height, width
-        image.thumbnail((side, side), reducing_gap=1.0)
-        pixels = _to_srgb(ImageOps.exif_transpose(image))
+        image, (width, height) = open_image(data)
+        scale = min(1, side / max(image.size))
+        image.draft(None, (max(1, round(image.width * scale)), max(1, round(image.height * scale))))
+        image.load()
+        orientation, taken = _metadata(image)
+        profile, image = image.info.get("icc_profile"), _in_8_bits(image)
+        image.thumbnail((side, side))
+        pixels = _on_white(_in_srgb(image, profile), image)
+    except Unreadable:
+        raise
     except UnidentifiedImageError as error:
-        raise Unreadable("not an image in a format that cbir reads") from error
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise Unreadable(f"the image is damaged or cut off ({error})") from error
+        raise Unreadable(
+            "the image is damaged or cut off in its header, or of a kind that cbir can't decode"
+        ) from error
+    except Exception as error:  # Each decoder fails in ways of its own.
+        raise Unreadable(
+            f"the image is damaged or cut off ({' '.join(str(error).split()) or type(error).__name__})"
+        ) from error
+    if orientation in TURNS:
+        pixels = pixels.transpose(TURNS[orientation])
+        width, height = (height, width) if orientation >= 5 else (width, height)
     pixels.info.clear()
-    return Picture(pixels, width, height, _taken(exif))
+    return Picture(pixels, width, height, taken)
 
 
 def to_jpeg(pixels: Image.Image, side: int = THUMBNAIL_SIDE, quality: int = 80) -> bytes:
@@ -50,16 +75,56 @@ def to_jpeg(pixels: Image.Image, side: int = THUMBNAIL_SIDE, quality: int = 80) 
     return file.getvalue()
 
 
-def _to_srgb(image: Image.Image) -> Image.Image:
-    if profile := image.info.get("icc_profile"):
-        srgb = ImageCms.createProfile("sRGB")
-        image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
-    return image.convert("RGB")
+def _metadata(image: Image.Image) -> tuple[int, datetime | None]:
+    """The orientation that is still to be applied, and when the photo was taken. Broken EXIF costs only these."""
+    orientation, taken = 1, None
+    with suppress(Exception):
+        exif = image.getexif()
+        if image.format != "JXL" or getattr(image, "jpeg", False):  # Its decoder turns all but a packed JPEG.
+            orientation = int(exif.get(ExifTags.Base.Orientation, 1))
+    with suppress(Exception):
+        tag = ExifTags.Base.DateTimeOriginal
+        written = exif.get(tag) or exif.get_ifd(ExifTags.IFD.Exif)[tag]
+        taken = datetime.strptime(" ".join(re.findall(r"\d+", written)[:6]), "%Y %m %d %H %M %S")
+    return orientation, taken
 
 
-def _taken(exif: Image.Exif) -> datetime | None:
-    written = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
-    try:
-        return datetime.strptime(str(written)[:19], "%Y:%m:%d %H:%M:%S")
-    except ValueError:
-        return None
+def _in_8_bits(image: Image.Image) -> Image.Image:
+    """As L, LA, RGB, RGBA or CMYK, which all scale smoothly."""
+    if image.mode[0] in "IF":
+        values = np.asarray(image)
+        top = (
+            65535
+            if image.mode.startswith("I;16")
+            else next(t for t in (1, 255, 65535, np.inf) if np.nanmax(values) <= t)
+        )
+        grey = Image.fromarray(
+            np.nan_to_num(values * np.float32(255 / top) + 0.5).clip(0, 255).astype(np.uint8)
+        )
+        if "transparency" in image.info:
+            grey.putalpha(Image.fromarray(values != image.info["transparency"]))
+        return grey
+    mode = "CMYK" if image.mode == "CMYK" else "L" if image.mode in ("1", "L", "LA") else "RGB"
+    mode += "A" * image.has_transparency_data
+    return image if image.mode == mode else image.convert(mode)
+
+
+def _in_srgb(image: Image.Image, profile: object) -> Image.Image:
+    opaque = image.convert(image.mode.removesuffix("A"))
+    if isinstance(profile, bytes) and (transform := _transform(profile, opaque.mode)):
+        return transform.apply(opaque)
+    return opaque.convert("RGB")
+
+
+@lru_cache(maxsize=8)
+def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    """None for a profile that is broken, or is for another kind of image. Viewers ignore those too."""
+    with suppress(ImageCms.PyCMSError, OSError):
+        return ImageCms.buildTransform(io.BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB")
+    return None
+
+
+def _on_white(colours: Image.Image, image: Image.Image) -> Image.Image:
+    if not image.mode.endswith("A"):
+        return colours
+    return Image.composite(colours, Image.new("RGB", colours.size, "white"), image.getchannel("A"))

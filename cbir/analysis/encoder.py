@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
+from ..errors import CbirError
 from .model import PATCH, TRAINED_GRID, WIDTH, model_files
 
 # ImageNet's channel statistics, which the model was trained with.
@@ -38,7 +39,13 @@ def _session(quantised: bool) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # A process per core is quicker than threads within one photo.
-    return onnxruntime.InferenceSession(model_files(quantised)[0], options, ["CPUExecutionProvider"])
+    graph = model_files(quantised)[0]
+    try:
+        return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no base class.
+        raise CbirError(
+            f"Can't load the model: {error}\nDelete {graph.parent}, and it is built again."
+        ) from error
 
 
 @lru_cache(maxsize=16)

@@ -19,7 +19,9 @@ from .recipe import Recipe
 from .result import Analysis
 
 PATIENCE = 120  # Seconds for one file. The largest that cbir accepts takes about a tenth of that.
+TRIES = 3
 NICENESS = 10  # Whatever else the user is doing comes first.
+COMMAND = [sys.executable, "-P", "-m", __name__]
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
 # glibc would hand each photo's arrays back to the system, and fault them in again for the next.
 KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**26), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
@@ -52,10 +54,10 @@ def in_order(
 
 
 class Workers:
-    """A local executor. Processes start when first needed."""
+    """A local executor. Processes start when first needed, or if `eager`, at once."""
 
-    def __init__(self, size: int | None = None) -> None:
-        self.size = size or cores()
+    def __init__(self, size: int | None = None, eager: bool = False) -> None:
+        self.size, self._eager, self._has_model = size or cores(), eager, False
         self._jobs: queue.SimpleQueue[tuple[Future[Analysis], bytes, Recipe] | None] = queue.SimpleQueue()
         self._processes: set[subprocess.Popen[bytes]] = set()
         self._closing = threading.Event()
@@ -76,18 +78,19 @@ class Workers:
             thread.join()
 
     def submit(self, data: bytes, recipe: Recipe) -> Future[Analysis]:
-        if recipe.encoder != "none" and not self._processes:
+        if recipe.encoder != "none" and not self._has_model:
             model_files()  # Here, so that a download shows its progress, and fails once.
+            self._has_model = True
         future: Future[Analysis] = Future()
         self._jobs.put((future, data, recipe))
         return future
 
     def _feed(self) -> None:
-        process = None
+        process = self._start() if self._eager else None
         while (job := self._jobs.get()) and not self._closing.is_set():
             future, *arguments = job
-            # A second try tells a file that kills its worker from a worker that something else killed.
-            for _ in range(2):
+            # Further tries tell a file that kills its worker from a worker that something else killed.
+            for _ in range(TRIES):
                 process = process or self._start()
                 answer, again = self._ask(process, arguments)
                 if process.returncode is not None:
@@ -104,7 +107,7 @@ class Workers:
     def _start(self) -> "subprocess.Popen[bytes]":
         # A session of its own keeps Ctrl-C from a worker. It ends when its input does, however we end.
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            COMMAND,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | ONE_THREAD | KEEP_MEMORY,

@@ -26,6 +26,11 @@ CHOICES = {
 }
 
 
+workers_option = click.option(
+    "--workers", type=click.IntRange(1, 256), help="Processes that analyse. Default: one for each core."
+)
+
+
 def choice_options(command: Command) -> Command:
     for name, (values, text) in reversed(CHOICES.items()):
         command = click.option(f"--{name}", type=click.Choice(values, case_sensitive=False), help=text)(

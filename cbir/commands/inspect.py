@@ -23,11 +23,14 @@ def status(as_json: bool) -> None:
 
 
 @click.command()
+@click.option("--retry", is_flag=True, help="Queue them again, for the daemon or the next ingest.")
 @json_option
-def skipped(as_json: bool) -> None:
+def skipped(retry: bool, as_json: bool) -> None:
     """List the files that could not be read, and why."""
     with cbir.Collection() as photos:
         files = photos.skipped()
+        if retry:
+            photos.sources.retry_skipped()
     if as_json:
         print_json(files)
     else:

@@ -13,7 +13,7 @@ def migrations() -> dict[int, str]:
     return dict(sorted((int(file.name.partition("_")[0]), file.read_text("utf-8")) for file in found))
 
 
-def migrate(session: Session) -> None:
+def migrate(session: Session, last: int | None = None) -> None:
     """Apply what is missing, in one transaction. A schema newer than this code is left untouched."""
     known = migrations()
     if session.value("has_schema") and session.value("last_migration") == max(known):
@@ -38,6 +38,6 @@ def migrate(session: Session) -> None:
                 "Nothing was changed. Upgrade cbir to open it."
             )
         for number, script in known.items():
-            if number > applied:
+            if applied < number <= (last or number):
                 session.connection.execute(script.encode())
                 session.run("record_migration", number=number)

@@ -1,10 +1,8 @@
 """Photos, their analyses and their labels, to rows and back."""
 
-import hashlib
 import os
 import struct
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,8 +11,7 @@ from pgvector import HalfVector
 from ..analysis.regions import Regions, geometry_type, sign_codes
 from ..analysis.result import Analysis
 from ..arrays import Array
-from ..errors import BadInput, NotFound
-from ..files import read_image
+from ..errors import NotFound
 from ..photo import Photo
 from ..recognition.corrections import correct
 from ..recognition.labelled_set import read_mask, write_mask
@@ -117,20 +114,12 @@ def load_analysis(session: Session, state: State, photo_id: int) -> tuple[Analys
 def load_photos(session: Session, ids: Sequence[int]) -> list[Photo]:
     """In the order given, without those whose last file has gone."""
     found = {}
-    for photo_id, width, height, taken, locations in session.rows("photos", ids=list(ids)):
+    for photo_id, width, height, taken, size, offline, locations, urls in session.rows(
+        "photos", ids=list(ids)
+    ):
         paths = [os.fsdecode(path) for path in locations]
-        found[photo_id] = Photo(photo_id, paths[0], paths, width, height, taken)
+        found[photo_id] = Photo(photo_id, paths[0], paths, width, height, taken, size, offline, urls)
     return [found[photo_id] for photo_id in ids if photo_id in found]
-
-
-def load_original(session: Session, photo_id: int) -> bytes:
-    """The photo's file. What lies at its path is checked, so that nothing else is ever handed out."""
-    for path, digest in session.rows("photo_files", id=photo_id):
-        with suppress(BadInput):
-            data = read_image(os.fsdecode(path))
-            if hashlib.sha256(data).digest() == digest:
-                return data
-    raise NotFound(f"The file of photo {photo_id} is not where it was. Is its disk plugged in?")
 
 
 def no_photo(photo_id: int) -> NotFound:

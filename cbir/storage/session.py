@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import IO, Any
 
 import psycopg
+from psycopg import sql
 
 Row = tuple[Any, ...]
 
@@ -44,3 +45,16 @@ class Session:
             copy.set_types(types)
             for row in rows:
                 copy.write_row(row)
+
+    def dump(self, table: str, stream: IO[bytes]) -> None:
+        with self.connection.cursor().copy(_on_table("dump_table", table)) as copy:
+            stream.writelines(map(bytes, copy))
+
+    def load(self, table: str, stream: IO[bytes]) -> None:
+        with self.connection.cursor().copy(_on_table("load_table", table)) as copy:
+            while chunk := stream.read(2**20):
+                copy.write(chunk)
+
+
+def _on_table(query: str, table: str) -> sql.Composed:
+    return sql.SQL(queries()[query]).format(table=sql.Identifier(table))

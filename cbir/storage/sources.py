@@ -1,29 +1,95 @@
-"""The folders that a collection draws on."""
+"""The folders, files and archives that a collection draws on."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..errors import BadInput
+import msgspec
+
+from ..errors import BadInput, NotFound
+from .database import Database
 from .session import Session
 
+AnyPath = str | os.PathLike[str]
 
-@dataclass(frozen=True)
-class Source:
+
+class Source(msgspec.Struct, frozen=True):
     id: int
-    path: Path
+    path: str
+    excludes: tuple[str, ...]
+
+
+class SourceState(Source, frozen=True):
+    photos: int
+    pending: int
+    skipped: int
+    offline: int  # Photos whose disk is away.
 
 
 def load_sources(session: Session) -> list[Source]:
-    return [Source(source_id, Path(os.fsdecode(path))) for source_id, path in session.rows("sources")]
+    return [
+        Source(i, os.fsdecode(path), tuple(map(os.fsdecode, excludes)))
+        for i, path, excludes in session.rows("sources")
+    ]
 
 
-def add_sources(session: Session, paths: Iterable[str | os.PathLike[str]]) -> list[Source]:
-    """Record folders or files, and return them with the sources inside them."""
-    roots = [Path(path).expanduser().resolve() for path in paths]
-    for root in roots:
-        if not root.exists():
-            raise BadInput(f"There is no folder or file {root}.")
-        session.run("add_source", path=os.fsencode(root))
-    return [source for source in load_sources(session) if any(map(source.path.is_relative_to, roots))]
+class Sources:
+    """`Collection.sources`. Adding one only records it; the daemon or `cbir ingest` takes in its photos."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> list[Source]:
+        with self._database.transaction() as session:
+            return load_sources(session)
+
+    def states(self) -> list[SourceState]:
+        with self._database.transaction(snapshot=True) as session:
+            counts = {row[0]: row[1:] for row in session.rows("source_counts")}
+            return [
+                SourceState(s.id, s.path, s.excludes, *counts.get(s.id, (0, 0, 0, 0)))
+                for s in load_sources(session)
+            ]
+
+    def add(self, paths: Iterable[AnyPath], excludes: Sequence[str] | None = None) -> list[Source]:
+        """Returns these sources, and those inside them. Without `excludes`, a known source keeps its own."""
+        roots = [_resolved(path) for path in paths]
+        patterns = None if excludes is None else [os.fsencode(pattern) for pattern in excludes if pattern]
+        with self._database.transaction() as session:
+            session.run("lock_photos")
+            known = {source.path for source in load_sources(session)}
+            for root in roots:
+                if not os.path.exists(root) and str(root) not in known:  # noqa: PTH110  A known one may be unplugged.
+                    raise BadInput(f"There is no folder or file {root}.")
+                source = session.value("add_source", path=os.fsencode(root), excludes=patterns)
+                if str(root) not in known:
+                    session.run("adopt_files", source=source, path=os.fsencode(root))
+            return [s for s in load_sources(session) if any(map(Path(s.path).is_relative_to, roots))]
+
+    def remove(self, path: AnyPath) -> None:
+        """Take a source's photos out of the collection. The files, and what you taught from them, stay."""
+        with self._database.transaction() as session:
+            session.run("lock_photos")
+            if not session.run("drop_source", path=os.fsencode(_resolved(path))):
+                raise NotFound(
+                    f"{path} is not a source. `cbir sources list` shows them; --exclude leaves out a part of one."
+                )
+            session.run("drop_homeless_photos")
+
+    def pause(self, paused: bool = True) -> None:
+        with self._database.transaction() as session:
+            session.run("pause", paused=paused)
+
+    def retry_skipped(self) -> int:
+        """Queue the skipped files again, and return how many."""
+        with self._database.transaction() as session:
+            return session.run("retry_skipped")
+
+
+def _resolved(path: AnyPath) -> Path:
+    try:
+        if not os.fspath(path):
+            raise ValueError("it is empty")
+        return Path(path).expanduser().resolve()
+    except (ValueError, RuntimeError) as error:
+        raise BadInput(f"{os.fspath(path)!r} is not a path: {error}.") from error

@@ -16,7 +16,8 @@ from ..recognition.corrections import Kind, marked_regions
 from ..recognition.few_regions import Marked, learn_from_regions
 from ..recognition.library import Library
 from ..storage.lessons import add_lesson, to_mark
-from ..storage.photos import load_analysis, load_original, sample_photos
+from ..storage.originals import load_original
+from ..storage.photos import load_analysis, sample_photos
 from ..storage.session import Session
 from ..storage.state import State
 from .sets import small

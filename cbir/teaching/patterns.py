@@ -158,7 +158,8 @@ class Patterns:
             if (recipe, method) != (state.recipe, state.library.method):
                 save_state(session, recipe, variants.converted(session, state, recipe, method, self.progress))
             if recipe != state.recipe:
-                session.run("forget_analyses")
+                for step in "lock_photos", "forget_analyses", "queue_unanalysed":
+                    session.run(step)
 
     @contextmanager
     def _editing(self) -> Iterator[tuple[Session, State]]:

@@ -7,11 +7,18 @@ CREATE TABLE collection (
     library bytea NOT NULL               -- JSON
 );
 
+CREATE TABLE daemon (
+    single boolean PRIMARY KEY DEFAULT true CHECK (single),
+    paused boolean NOT NULL DEFAULT false
+);
+
 -- Paths are bytes, since file names need not be UTF-8. They are indexed by hash, since they can be
 -- longer than an index entry.
 CREATE TABLE source (
     id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    path bytea NOT NULL
+    path bytea NOT NULL,
+    excludes bytea[] NOT NULL,
+    mounts bytea[] NOT NULL DEFAULT '{}'  -- Mount points in or above it. Under one that has gone, nothing is deleted.
 );
 CREATE UNIQUE INDEX source_path ON source (sha256(path));
 
@@ -35,8 +42,11 @@ CREATE TABLE location (
     source_id integer NOT NULL REFERENCES source ON DELETE CASCADE,
     path bytea NOT NULL,
     size bigint NOT NULL,
-    modified bigint NOT NULL,  -- Nanoseconds.
-    state text NOT NULL DEFAULT 'pending' CHECK (state IN ('pending', 'photo', 'skipped', 'other')),
+    modified bigint NOT NULL,  -- mtime and ctime, in nanoseconds.
+    changed bigint NOT NULL,
+    archive_id bigint REFERENCES location ON DELETE CASCADE,  -- For a member, whose path goes on from the archive's.
+    offline boolean NOT NULL DEFAULT false,
+    state text NOT NULL DEFAULT 'pending' CHECK (state IN ('pending', 'photo', 'skipped', 'archive', 'other')),
     photo_id bigint REFERENCES photo,
     reason text,               -- Why it was skipped.
     claimed_by bigint          -- The advisory lock of the process that is working on it.
@@ -44,6 +54,17 @@ CREATE TABLE location (
 CREATE UNIQUE INDEX location_path ON location (sha256(path));
 CREATE INDEX location_photo ON location (photo_id);
 CREATE INDEX location_queue ON location (modified DESC) WHERE state = 'pending';
+CREATE INDEX location_start ON location (substring(path FOR 1000));
+CREATE INDEX location_archive ON location (archive_id) WHERE archive_id IS NOT NULL;
+
+-- A listed URL, with its file under the collection's downloads folder, or why it has none.
+CREATE TABLE download (
+    url text NOT NULL,
+    name text,
+    reason text
+);
+CREATE UNIQUE INDEX download_url ON download (md5(url));
+CREATE INDEX download_name ON download (split_part(name, '/', 2));
 
 CREATE TABLE thumbnail (
     photo_id bigint PRIMARY KEY REFERENCES photo ON DELETE CASCADE,

@@ -9,6 +9,7 @@ SELECT version FROM collection FOR SHARE
 SELECT version, recipe, library FROM collection
 
 -- name: create_collection
+WITH made AS (INSERT INTO daemon DEFAULT VALUES ON CONFLICT DO NOTHING)
 INSERT INTO collection (recipe, library) VALUES (%(recipe)s, %(library)s) ON CONFLICT DO NOTHING
 
 -- name: lock_library
@@ -20,11 +21,15 @@ UPDATE collection SET version = nextval('collection_version'), recipe = %(recipe
 
 -- name: status
 SELECT count(*) FILTER (WHERE state = 'photo'),
-       count(*) FILTER (WHERE state = 'skipped'),
+       count(*) FILTER (WHERE state = 'skipped') + (SELECT count(*) FROM download WHERE name IS NULL),
        count(*) FILTER (WHERE state = 'pending'),
        count(*) FILTER (WHERE state = 'other'),
-       (SELECT count(*) FROM labelling WHERE version < (SELECT version FROM collection))
+       count(*) FILTER (WHERE state = 'photo' AND offline),
+       (SELECT count(*) FROM labelling WHERE version < (SELECT version FROM collection)),
+       (SELECT paused FROM daemon)
 FROM location
 
 -- name: skipped
-SELECT path, reason FROM location WHERE state = 'skipped' ORDER BY path
+SELECT path, reason FROM location WHERE state = 'skipped'
+UNION ALL SELECT convert_to(url, 'UTF8'), reason FROM download WHERE name IS NULL
+ORDER BY path

@@ -52,5 +52,4 @@ FROM photo JOIN analysis ON analysis.photo_id = id JOIN labelling USING (photo_i
 ORDER BY hash LIMIT %(count)s
 
 -- name: forget_analyses
-DELETE FROM analysis;
-UPDATE location SET state = 'pending', claimed_by = NULL WHERE photo_id IS NOT NULL OR state = 'pending'
+DELETE FROM analysis

@@ -55,8 +55,10 @@ JOIN labelling ON labelling.photo_id = id
 WHERE id = %(id)s
 
 -- name: photos
-SELECT photo.id, width, height, taken, array_agg(path ORDER BY path)
+SELECT photo.id, width, height, taken, photo.size, bool_and(offline), array_agg(path ORDER BY offline, path),
+       array_remove(array_agg(url ORDER BY url), NULL)
 FROM photo JOIN location ON photo_id = photo.id
+LEFT JOIN download ON split_part(name, '/', 2) = split_part(encode(path, 'escape'), '/', -1)
 WHERE photo.id = ANY (%(ids)s)
 GROUP BY photo.id
 
@@ -64,7 +66,9 @@ GROUP BY photo.id
 SELECT jpeg FROM thumbnail WHERE photo_id = %(id)s
 
 -- name: photo_files
-SELECT path, hash FROM location JOIN photo ON photo.id = photo_id WHERE photo_id = %(id)s ORDER BY path
+SELECT location.path, archive.path, hash, photo.size
+FROM location JOIN photo ON photo.id = location.photo_id LEFT JOIN location AS archive ON archive.id = location.archive_id
+WHERE photo.id = %(id)s ORDER BY location.offline, archive.path NULLS FIRST
 
 -- name: label_counts
 SELECT patterns, count(*) FROM labelling GROUP BY patterns

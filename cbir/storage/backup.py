@@ -1,0 +1,112 @@
+"""A whole collection in one zip file: a manifest, each table in Postgres's binary form, and the downloads."""
+
+import os
+import shutil
+import tempfile
+import zipfile
+from pathlib import Path
+
+import msgspec
+import psycopg
+
+from ..analysis.recipe import Recipe
+from ..archives import DAMAGE
+from ..errors import BadInput
+from ..places import downloads_folder
+from ..recognition.library import starter_library
+from .database import Database
+from .migrate import migrate, migrations
+
+MANIFEST = "cbir-backup.json"
+
+
+class Manifest(msgspec.Struct):
+    schema: int  # The last migration that the tables had seen.
+    downloads: bytes  # Where the downloaded photos were.
+
+
+def back_up(database: Database, home: Path, target: Path) -> None:
+    """One consistent snapshot, while ingestion and search go on. The file appears whole or not at all."""
+    downloads = downloads_folder(home)
+    try:
+        if target.exists() and not (target.is_file() and (not target.stat().st_size or _is_backup(target))):
+            raise BadInput(f"{target} exists, and is not a cbir backup. Choose another name.")
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".cbir-") as scratch:
+            draft = Path(scratch) / "backup"
+            draft.touch(0o600)
+            with (
+                zipfile.ZipFile(draft, "w", strict_timestamps=False) as file,
+                database.transaction(snapshot=True) as session,
+            ):
+                file.writestr(
+                    MANIFEST, msgspec.json.encode(Manifest(max(migrations()), os.fsencode(downloads)))
+                )
+                for table in session.column("tables"):
+                    with file.open(f"tables/{table}", "w", force_zip64=True) as stream:
+                        session.dump(table, stream)
+                for path in downloads.glob("*/*"):
+                    if path.is_file() and path.suffix != ".part":
+                        file.write(path, f"downloads/{path.relative_to(downloads)}")
+            with draft.open("rb") as written:
+                os.fsync(written.fileno())
+            draft.replace(target)
+    except OSError as error:
+        raise BadInput(f"Can't write the backup {target}: {error.strerror}.") from error
+
+
+def restore(database: Database, home: Path, source: Path, replace: bool) -> None:
+    """In one transaction: the backup's schema, its rows, and then any newer migrations."""
+    starter = msgspec.json.encode(starter_library(Recipe().encoder))
+    try:
+        with (
+            zipfile.ZipFile(source) as file,
+            database.own_session() as session,
+            session.connection.transaction(),
+        ):
+            manifest = msgspec.json.decode(file.read(MANIFEST), type=Manifest)
+            if manifest.schema > max(migrations()):
+                raise BadInput(
+                    f"{source} is from a newer cbir. Nothing was changed. Upgrade cbir to restore it."
+                )
+            if not replace and session.value("holds_anything", starter=starter):
+                raise BadInput(
+                    "This collection is not empty. Restore into a new CBIR_HOME, or pass --replace to drop it."
+                )
+            version = session.value("last_version")
+            session.run("drop_schema")
+            migrate(session, manifest.schema)
+            for table in session.column("tables"):
+                with file.open(f"tables/{table}") as stream:
+                    session.load(table, stream)
+            migrate(session)
+            session.run("continue_sequences")
+            session.run("continue_versions", version=version)
+            session.run("move_downloads", old=manifest.downloads, new=os.fsencode(downloads_folder(home)))
+            _restore_downloads(file, downloads_folder(home))
+    except FileNotFoundError as error:
+        raise BadInput(f"There is no file {source}.") from error
+    except BadInput:
+        raise
+    except (*DAMAGE, KeyError, msgspec.MsgspecError, psycopg.DataError, psycopg.IntegrityError) as error:
+        raise BadInput(
+            f"Can't restore {source}: it is damaged, or not a cbir backup ({error}). Nothing was changed."
+        ) from error
+
+
+def _restore_downloads(file: zipfile.ZipFile, downloads: Path) -> None:
+    for name in file.namelist():
+        top, *rest = name.split("/")
+        if top == "downloads" and len(rest) == 2 and all(rest) and ".." not in rest:
+            downloads.mkdir(mode=0o700, exist_ok=True)
+            (downloads / rest[0]).mkdir(exist_ok=True)
+            draft = downloads / rest[0] / f"{rest[1]}.part"
+            with file.open(name) as stream, draft.open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
+            draft.replace(downloads.joinpath(*rest))
+
+
+def _is_backup(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as file:
+        return MANIFEST in file.namelist()

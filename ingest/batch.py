@@ -1,0 +1,125 @@
+"""Analyse images in parallel, and store the results in batches, each in one transaction."""
+
+import hashlib
+import time
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+
+from cbir.analysis.result import Analysis
+from cbir.analysis.workers import Executor
+from cbir.collection import Collection
+from cbir.errors import Unreadable
+from cbir.storage.photos import NewPhoto, store_photos
+from cbir.storage.session import Session
+
+from .reading import Outcome
+
+BATCH = 32
+FLUSH_SECONDS = 0.6  # The longest that a finished photo waits for its batch.
+AHEAD = 4  # Files in hand for each worker, so that none idles while a batch is stored...
+MOST_IN_HAND = 2**28  # ...unless they hold this many bytes.
+
+
+class RecipeChanged(Exception):
+    """The analyses in hand are of a kind that the collection no longer holds."""
+
+
+class Batcher:
+    """Results are keyed by content hash throughout, so none can land on another photo."""
+
+    def __init__(
+        self,
+        photos: Collection,
+        keeper: Session,
+        executor: Executor,
+        worker: int,
+        settled: Callable[[int], None],
+    ) -> None:
+        self._photos, self._keeper, self._executor, self._worker, self._settled = (
+            photos,
+            keeper,
+            executor,
+            worker,
+            settled,
+        )
+        self._recipe = photos.state.recipe
+        self._running: dict[Future[Analysis], tuple[bytes, int]] = {}
+        self._waiting: dict[bytes, list[Outcome]] = {}  # For each content that is not yet stored.
+        self._analysed: list[NewPhoto] = []
+        self._outcomes: dict[int, Outcome] = {}
+        self._flushed = time.monotonic()
+
+    def add(self, location: int, found: bytes | Outcome) -> None:
+        if isinstance(found, Outcome):
+            self._record([found])
+            self._flush_if_due()
+        else:
+            self.add_photo(Outcome(location, "photo", hashlib.sha256(found).digest()), len(found), found)
+
+    def add_photo(self, outcome: Outcome, size: int, data: bytes) -> None:
+        digest = outcome.hash or b""
+        if digest in self._waiting:
+            self._waiting[digest].append(outcome)
+        elif self._keeper.value("is_analysed", hash=digest):
+            self._record([outcome])
+        else:
+            self._waiting[digest] = [outcome]
+            self._running[self._executor.submit(data, self._recipe)] = digest, size
+        while (
+            len(self._running) >= AHEAD * self._executor.size
+            or sum(n for _, n in self._running.values()) > MOST_IN_HAND
+        ):
+            self._collect()
+        self._flush_if_due()
+
+    def is_busy(self) -> bool:
+        """Wait a moment for what is in hand, and say whether more is."""
+        if self._running:
+            self._collect()
+        if not self._running:
+            self._flush()
+        return bool(self._running)
+
+    def _record(self, outcomes: list[Outcome]) -> None:
+        self._outcomes |= {outcome.location: outcome for outcome in outcomes}
+
+    def _collect(self) -> None:
+        for future in wait(self._running, FLUSH_SECONDS / 2, FIRST_COMPLETED).done:
+            digest, size = self._running.pop(future)
+            try:
+                self._analysed.append(NewPhoto(digest, size, future.result()))
+            except Unreadable as error:
+                self._record(
+                    [Outcome(o.location, "skipped", reason=str(error)) for o in self._waiting.pop(digest)]
+                )
+        self._flush_if_due()
+
+    def _flush_if_due(self) -> None:
+        if len(self._analysed) >= BATCH or time.monotonic() - self._flushed > FLUSH_SECONDS:
+            self._flush()
+
+    def _flush(self) -> None:
+        self._record([outcome for photo in self._analysed for outcome in self._waiting.pop(photo.hash)])
+        analysed, outcomes = self._analysed, list(self._outcomes.values())
+        self._analysed, self._outcomes, self._flushed = [], {}, time.monotonic()
+        if not outcomes:
+            return
+        with self._photos.database.transaction() as session:
+            state = self._photos.states.get(session, hold=True)
+            if state.recipe != self._recipe:
+                raise RecipeChanged
+            session.run("lock_photos")
+            store_photos(session, state, analysed)
+            count = session.value(
+                "settle_files",
+                worker=self._worker,
+                ids=[outcome.location for outcome in outcomes],
+                states=[outcome.state for outcome in outcomes],
+                hashes=[outcome.hash for outcome in outcomes],
+                reasons=[
+                    outcome.reason and outcome.reason.encode(errors="replace").decode().replace("\0", "")
+                    for outcome in outcomes
+                ],
+                unread=[outcome.unread for outcome in outcomes],
+            )
+        self._settled(count)
