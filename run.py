@@ -42,6 +42,8 @@ def main(arguments: "list[str]") -> None:
         install(".[dev]")
         if not any(map(shutil.which, BROWSERS)):
             subprocess.run([PYTHON, "-m", "playwright", "install", "chromium"])
+        if shutil.which("npm") and not (ROOT / "node_modules").exists():  # For the accessibility checks.
+            subprocess.run(["npm", "ci", "--silent"], cwd=ROOT)
         os.chdir(ROOT)
         os.execv(PYTHON, [PYTHON, "-m", "pytest", *arguments[1:]])
     install(".")

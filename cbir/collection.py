@@ -4,6 +4,7 @@ import hashlib
 import os
 import weakref
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +21,7 @@ from .recognition.corrections import correct
 from .recognition.labelled_set import open_set
 from .recognition.labelling import label
 from .recognition.library import Library
-from .search.duplicates import duplicate_groups
+from .search.duplicates import duplicate_groups, stacks
 from .search.engine import search
 from .search.hits import Hit, Page
 from .search.parsing import parse_query
@@ -122,6 +123,11 @@ class Collection:
             }
         held = ([found[photo] for photo in group if photo in found] for group in groups)
         return [group for group in held if sum(len(photo.paths) for photo in group) > 1]
+
+    def stacks(self, photos: Sequence[Photo]) -> list[list[int]]:
+        """The ids of each burst or set of copies among a few hundred photos."""
+        with self.database.transaction() as session:
+            return stacks(session, photos)
 
     def _seen(self, image: ImageFile | int) -> tuple[Analysis, Array, Library]:
         if isinstance(image, int):

@@ -15,6 +15,7 @@ from cbir.storage.session import Session
 from .reading import Outcome
 
 BATCH = 32
+MOST_OUTCOMES = 500  # Each claim steps over the files that are claimed and not yet settled.
 FLUSH_SECONDS = 0.6  # The longest that a finished photo waits for its batch.
 AHEAD = 4  # Files in hand for each worker, so that none idles while a batch is stored...
 MOST_IN_HAND = 2**28  # ...unless they hold this many bytes.
@@ -52,7 +53,7 @@ class Batcher:
     def add(self, location: int, found: bytes | Outcome) -> None:
         if isinstance(found, Outcome):
             self._record([found])
-            self._flush_if_due()
+            self._collect(0)
         else:
             self.add_photo(Outcome(location, "photo", hashlib.sha256(found).digest()), len(found), found)
 
@@ -70,7 +71,7 @@ class Batcher:
             or sum(n for _, n in self._running.values()) > MOST_IN_HAND
         ):
             self._collect()
-        self._flush_if_due()
+        self._collect(0)
 
     def is_busy(self) -> bool:
         """Wait a moment for what is in hand, and say whether more is."""
@@ -83,8 +84,8 @@ class Batcher:
     def _record(self, outcomes: list[Outcome]) -> None:
         self._outcomes |= {outcome.location: outcome for outcome in outcomes}
 
-    def _collect(self) -> None:
-        for future in wait(self._running, FLUSH_SECONDS / 2, FIRST_COMPLETED).done:
+    def _collect(self, patience: float = FLUSH_SECONDS / 2) -> None:
+        for future in wait(self._running, patience, FIRST_COMPLETED).done:
             digest, size = self._running.pop(future)
             try:
                 self._analysed.append(NewPhoto(digest, size, future.result()))
@@ -92,10 +93,8 @@ class Batcher:
                 self._record(
                     [Outcome(o.location, "skipped", reason=str(error)) for o in self._waiting.pop(digest)]
                 )
-        self._flush_if_due()
-
-    def _flush_if_due(self) -> None:
-        if len(self._analysed) >= BATCH or time.monotonic() - self._flushed > FLUSH_SECONDS:
+        is_full = len(self._analysed) >= BATCH or len(self._outcomes) >= MOST_OUTCOMES
+        if is_full or time.monotonic() - self._flushed > FLUSH_SECONDS:
             self._flush()
 
     def _flush(self) -> None:

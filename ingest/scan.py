@@ -36,15 +36,18 @@ def scan(photos: Collection, source: Source, changed: Some[bytes] = ()) -> bool:
     offline, count = {row[0] for row in rows if row[4]}, len(rows)
     del rows
 
-    walk, queue = Walk(excludes, barred), []
+    walk, queue, is_large = Walk(excludes, barred), [], False
     for top in tops:
         for path, stamp in walk.files(top):
             if known.pop(path, None) != stamp:
                 queue.append((path, stamp))
                 if len(queue) >= QUEUED_AT_ONCE:
                     _queue(photos, source, queue)
-                    queue = []
+                    queue, is_large = [], True
     _queue(photos, source, queue)
+    if is_large:
+        with photos.database.transaction() as session:
+            session.run("analyse_files")
 
     mounts |= walk.mounts | {
         os.fsencode(place)

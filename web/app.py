@@ -9,8 +9,10 @@ from cbir.errors import BadInput, CbirError, NotFound
 from .access import Access
 from .api import api
 from .pages import pages
+from .pictures import pictures
 
 MOST_UPLOAD = 128 * 2**20
+TOO_LARGE = f"The upload is larger than the limit of {MOST_UPLOAD // 2**20} MiB."
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -23,6 +25,7 @@ HEADERS = {
 def create_app(photos: Collection, access: Access) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = MOST_UPLOAD
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.extensions["photos"] = photos
     app.before_request(access.check)
     app.after_request(_add_headers)
@@ -30,6 +33,7 @@ def create_app(photos: Collection, access: Access) -> Flask:
     app.register_error_handler(CbirError, _failed)
     app.register_blueprint(api, url_prefix="/api")
     app.register_blueprint(pages)
+    app.register_blueprint(pictures)
     return app
 
 
@@ -40,8 +44,7 @@ def _add_headers(response: Response) -> Response:
 
 
 def _refused(error: HTTPException) -> Response:
-    too_large = f"The upload is larger than the limit of {MOST_UPLOAD // 2**20} MiB."
-    return _error(error.code or 500, too_large if error.code == 413 else error.description or error.name)
+    return _error(error.code or 500, TOO_LARGE if error.code == 413 else error.description or error.name)
 
 
 def _failed(error: CbirError) -> Response:

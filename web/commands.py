@@ -1,7 +1,6 @@
 """`cbir serve`."""
 
 import errno
-import logging
 import os
 import socket
 import sys
@@ -16,7 +15,6 @@ import cbir
 from cbir.commands.choices import choice_options, opened, workers_option
 
 PORT = 8337
-THREADS = 8
 
 
 @click.command()
@@ -39,13 +37,12 @@ def serve(
     **choices: str | None,
 ) -> None:
     """Run everything: the database, the daemon and the web app."""
-    from waitress.server import create_server
-
     from cbir.analysis.model import model_files
 
     from .access import Access, access_token
-    from .app import MOST_UPLOAD, create_app
+    from .app import create_app
     from .companion import daemon_running
+    from .server import waitress_server
 
     with _listen(host, port) as listener, opened(choices) as photos:
         photos.sources.add(folders)
@@ -53,10 +50,7 @@ def serve(
             model_files()
         token = access_token(photos.home)
         access = Access(token, host)
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A page of thumbnails always queues.
-        server = create_server(
-            create_app(photos, access), sockets=[listener], threads=THREADS, max_request_body_size=MOST_UPLOAD
-        )
+        server = waitress_server(create_app(photos, access), listener)
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
         click.echo(f"cbir is at {address}?token={quote(token, safe='')}\nPress Ctrl-C to stop.")

@@ -4,18 +4,23 @@ Photos are sorted many times, each time by other bits of their signatures' signs
 most bits, so in some order they end up side by side. Only neighbours in an order are compared.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ..analysis.signature import COLOUR, SIZE
 from ..arrays import Array
+from ..photo import Photo
 from ..storage.session import Session
 from .query import Balance
 from .rows import load_signatures
 from .similarity import Likeness
 
 NEAR = 0.93  # The likeness of two frames of a burst. Two views of one scene are mostly below 0.9.
+BURST_SECONDS, IN_BURST = 3, 0.8  # Photos taken this close together need be only this alike.
+BALANCE = Balance(layout=0.25)  # The same things in other places are another picture.
 ORDERS, WINDOW = 48, 3
 MOST_DIFFERENT = (
     0.17  # Of the bits, for a pair to be worth an exact look. A likeness of NEAR flips about 0.12.
@@ -42,6 +47,18 @@ def duplicate_groups(session: Session) -> list[list[int]]:
     return groups + [[photo] for photo in session.column("photos_with_copies") if photo not in grouped]
 
 
+def stacks(session: Session, photos: Sequence[Photo]) -> list[list[int]]:
+    """Among a page of photos, the ids of each burst or set of copies, in the page's order."""
+    ids, signatures = load_signatures(session, [photo.id for photo in photos])
+    rows = {photo: row for row, photo in enumerate(ids)}
+    photos = [photo for photo in photos if photo.id in rows]
+    scaled = _scaled(signatures)[[rows[photo.id] for photo in photos]]
+    taken, likeness = np.array([photo.taken for photo in photos], "datetime64[s]"), scaled @ scaled.T
+    in_burst = (np.abs(taken[:, None] - taken) <= np.timedelta64(BURST_SECONDS, "s")) & (likeness >= IN_BURST)
+    pairs = np.argwhere(np.triu(in_burst | (likeness >= NEAR), 1))
+    return [[photos[row].id for row in group] for group in _groups(pairs, len(photos))]
+
+
 def suspects(signs: Array) -> Array:
     """(pairs, 2) of rows whose packed bits mostly agree."""
     random, found = np.random.default_rng(0), [np.zeros(0, int)]
@@ -64,7 +81,7 @@ def suspects(signs: Array) -> Array:
 
 
 def _scaled(signatures: Array) -> Array:
-    scaled: Array = signatures * Likeness.of([], [], Balance()).scale
+    scaled: Array = signatures * Likeness.of([], [], BALANCE).scale
     return scaled
 
 

@@ -38,10 +38,13 @@ class Example(Piece, frozen=True):
     regions: Numbers = []
     where: Where = "anywhere"
     negative: bool = False
+    colour: Word | None = None  # That the object must have.
 
     def __post_init__(self) -> None:
         if (self.image is None) == (self.photo is None):
             raise ValueError("an example needs either an image or a photo")
+        if self.colour and not self.is_object:
+            raise ValueError("a colour goes with a box or regions")
         if self.box and self.regions:
             raise ValueError("give a box or regions, not both")
         check_box(self.box)

@@ -10,7 +10,8 @@ COPY {table} TO STDOUT (FORMAT BINARY)
 COPY {table} FROM STDIN (FORMAT BINARY)
 
 -- name: holds_anything
-SELECT EXISTS (SELECT FROM photo) OR EXISTS (SELECT FROM lesson) OR (SELECT library <> %(starter)s FROM collection)
+SELECT EXISTS (SELECT FROM photo) OR EXISTS (SELECT FROM lesson) OR EXISTS (SELECT FROM saved_search)
+    OR (SELECT library <> %(starter)s FROM collection)
 
 -- name: last_version
 SELECT last_value FROM collection_version

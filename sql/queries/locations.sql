@@ -16,6 +16,10 @@ SET source_id = excluded.source_id, size = excluded.size, modified = excluded.mo
     state = 'pending', reason = NULL, claimed_by = NULL, archive_id = NULL
 WHERE (location.size, location.modified, location.changed) <> (excluded.size, excluded.modified, excluded.changed)
 
+-- name: analyse_files
+-- Until the planner knows that the queue is long, it would sort all of it for each claim.
+ANALYZE location
+
 -- name: named_files
 SELECT id FROM location WHERE sha256(path) IN (SELECT sha256(one) FROM unnest(%(paths)s::bytea[]) AS one)
 

@@ -1,11 +1,13 @@
 import os
 import shutil
+from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 from running import serving
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=7_000)
 
 
 @pytest.fixture(scope="module")
@@ -30,17 +32,34 @@ def server(photos):
         yield running
 
 
-@pytest.fixture
-def page(browser, server):
-    """A browser that has followed the printed link. Any error in its console fails the test."""
-    context = browser.new_context(viewport={"width": 1280, "height": 900}, base_url=server.address)
+@contextmanager
+def visit(browser, server, **options):
+    """A browser that has followed the printed link. A console error, or a request to another host, fails the test."""
+    options = {
+        "viewport": {"width": 1280, "height": 900},
+        "permissions": ["clipboard-read", "clipboard-write"],
+    } | options
+    context = browser.new_context(base_url=server.address, **options)
     page, errors = context.new_page(), []
     page.on("pageerror", lambda error: errors.append(error))
     page.on(
         "console",
         lambda said: said.type == "error" and "status of 4" not in said.text and errors.append(said.text),
     )
+    page.on("request", lambda asked: server.address not in asked.url and errors.append(asked.url))
     page.goto(server.link)
     yield page
     context.close()
     assert not errors
+
+
+@pytest.fixture
+def visiting(browser):
+    return partial(visit, browser)
+
+
+@pytest.fixture
+def page(visiting, server):
+    with visiting(server) as opened:
+        opened.set_default_timeout(7_000)
+        yield opened

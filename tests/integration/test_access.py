@@ -20,7 +20,7 @@ def client(photos, access):
 
 def test_every_route_needs_the_token(client):
     for rule in client.application.url_map.iter_rules():
-        path = rule.build(dict.fromkeys(rule.arguments, 1) | {"filename": "style.css"}, append_unknown=False)[
+        path = rule.build(dict.fromkeys(rule.arguments, 1) | {"filename": "base.css"}, append_unknown=False)[
             1
         ]
         for method in rule.methods:

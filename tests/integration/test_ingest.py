@@ -6,8 +6,10 @@ import shutil
 import sys
 import tarfile
 import zipfile
+from concurrent.futures import wait
 
 import pytest
+from cbir.ingest.pipeline import Pipeline
 from pictures import encoded, sample, write_samples
 from running import cli, cli_json, names
 
@@ -227,3 +229,20 @@ def test_the_newest_files_come_first(empty, folder):
     assert names(sorted(empty.search(), key=lambda hit: hit.id)) == sorted(
         names(empty.search()), reverse=True
     )
+
+
+def test_a_long_run_of_copies_is_stored_as_it_goes(empty, folder, monkeypatch):
+    (folder / "0.jpg").write_bytes(CAT)
+    for number in range(1, 60):
+        (folder / f"{number}.jpg").hardlink_to(folder / "0.jpg")
+    stored, take = [], Pipeline._take
+
+    def one_by_one(pipeline, *file):
+        wait(pipeline._batcher._running)
+        stored.append(empty.status().photos)
+        take(pipeline, *file)
+
+    monkeypatch.setattr(Pipeline, "_take", one_by_one)
+    monkeypatch.setattr("cbir.ingest.batch.MOST_OUTCOMES", 10)
+    cli("ingest", folder)
+    assert stored[-1] >= 45

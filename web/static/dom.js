@@ -8,7 +8,7 @@ function fill(node, attributes, children) {
     else if (name === "style") for (const pair of Object.entries(value)) node.style.setProperty(...pair);
     else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
   }
-  node.append(...children.flat().filter((child) => child !== false && child != null));
+  node.append(...children.flat(2).filter((child) => child !== false && child != null));
   return node;
 }
 
@@ -17,9 +17,31 @@ export const html = (tag, attributes = {}, ...children) => fill(document.createE
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-export function notify(text, isError = false) {
-  byId("notice").textContent = text;
-  byId("notice").classList.toggle("error", isError);
-}
+export const button = (text, onclick, attributes = {}) => html("button", { type: "button", onclick, ...attributes }, text);
 
 export const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
+
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+export const clamp = (value, low = 0, high = 1) => Math.min(high, Math.max(low, value));
+
+// Where a pointer is, in fractions of an element.
+export function placeIn(element, event) {
+  const { left, top, width, height } = element.getBoundingClientRect();
+  return [clamp((event.clientX - left) / width), clamp((event.clientY - top) / height)];
+}
+
+export function boxAround(points) {
+  const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
+  return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+}
+
+export const rounded = (numbers) => numbers.map((number) => Math.round(1000 * clamp(number)) / 1000);
+
+export function download(name, blob) {
+  const link = html("a", { href: URL.createObjectURL(blob), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

@@ -1,20 +1,64 @@
-import { byId } from "./dom.js";
-import { search } from "./results.js";
+import { call, regionsOf } from "./api.js";
+import { button, byId, html } from "./dom.js";
+import { onFiles } from "./files.js";
+import { doing } from "./messages.js";
+import { picker } from "./picker.js";
+import { Search } from "./search.js";
 
-function show(source) {
-  Object.assign(byId("example"), { src: source, hidden: false });
+const BALANCE = { content: 1, colour: 0.25, layout: 0 };
+const controls = byId("controls");
+const examples = () => search.query.examples ?? [];
+const add = (...more) => search.change({ examples: [...examples(), ...more], copies: false });
+let cards = [];
+
+function card(example, number) {
+  const edit = (fields) => search.change({ examples: examples().with(number, { ...examples()[number], ...fields }), copies: false });
+  const tick = (text, onchange) => html("label", { class: "tick" }, html("input", { type: "checkbox", onchange }), text);
+  const here = tick("In the same place", ({ target }) => edit({ where: target.checked ? "here" : undefined }));
+  const negative = tick("Not like this", ({ target }) => edit({ negative: target.checked || undefined }));
+  const whole = button("Whole picture", () => edit({ regions: undefined, box: undefined, where: undefined }), { class: "small" });
+  const remove = button("Remove", () => search.change({ examples: examples().toSpliced(number, 1), copies: false }), { class: "small" });
+  const hint = html("span", { class: "quiet wide" }, "Click regions or drag a box to look for one object.");
+  const stage = html("div", { class: "quiet" }, "Looking at the picture…");
+  let shown;
+  regionsOf(example).then(
+    (seen) => {
+      shown = picker(example, seen, (picked) => edit({ regions: undefined, box: undefined, ...picked }));
+      stage.replaceChildren(shown.node);
+    },
+    (error) => (stage.textContent = error.message),
+  );
+  return {
+    key: example.photo ?? example.image,
+    node: html("li", { class: "card stack" }, stage, hint, html("div", { class: "row" }, here, negative, whole, remove)),
+    show(now) {
+      shown?.show(now);
+      hint.hidden = Boolean(now.regions || now.box);
+      here.hidden = whole.hidden = !hint.hidden;
+      here.control.checked = now.where === "here";
+      negative.control.checked = Boolean(now.negative);
+    },
+  };
 }
 
-byId("file").addEventListener("change", ({ target }) => {
-  const form = new FormData();
-  form.append("image", target.files[0]);
-  form.append("query", JSON.stringify({ top: 60 }));
-  show(URL.createObjectURL(target.files[0]));
-  search(form);
+const search = new Search({
+  show({ examples: all = [], balance = BALANCE, copies = false }) {
+    if (`${cards.map(({ key }) => key)}` !== `${all.map((one) => one.photo ?? one.image)}`) {
+      cards = all.map(card);
+      byId("examples").replaceChildren(...cards.map(({ node }) => node));
+    }
+    cards.forEach((one, number) => one.show(all[number]));
+    controls.hidden = all.every((one) => one.regions || one.box);
+    for (const part of Object.keys(BALANCE)) controls[part].value = balance[part];
+    Object.assign(controls.copies, { checked: copies, disabled: all.length > 1 });
+  },
+  idle: (query) => !query.examples && [html("p", {}, "Give a picture to find others like it, or press “Similar” on any photo in the ", html("a", { href: "/" }, "gallery"), ".")],
+  actions: (hit) => [...search.marks(hit), { name: "Add as an example", short: "+", run: () => add({ photo: hit.id }) }],
 });
 
-const photo = Number(new URLSearchParams(location.search).get("photo"));
-if (photo) {
-  show(`/photos/${photo}/thumbnail`);
-  search(JSON.stringify({ photo, top: 60 }));
-}
+controls.onchange = () => {
+  const balance = Object.fromEntries(Object.keys(BALANCE).map((part) => [part, Number(controls[part].value)]));
+  search.change({ balance, copies: controls.copies.checked });
+};
+onFiles(byId("file"), doing("Reading the picture…", async (files) => add(...(await Promise.all(files.map((file) => call("/uploads", file)))))));
+search.start();

@@ -1,5 +1,7 @@
 // The outline of some regions of a region map, as SVG path data in the map's own pixels.
 
+import { svg } from "./dom.js";
+
 export function outline(map, numbers) {
   const wanted = new Set(numbers);
   const holds = (x, y) => wanted.has(map[y]?.[x]);
@@ -29,4 +31,14 @@ export function outline(map, numbers) {
 function smoothed(loop) {
   const mean = (n, axis) => (loop.at(n - 1)[axis] + 2 * loop[n][axis] + loop[(n + 1) % loop.length][axis]) / 4;
   return loop.map((_, n) => [mean(n, 0), mean(n, 1)]);
+}
+
+// A layer for a picture, with each of `parts` ({regions, colour}) outlined. `fit` is how the picture fills its frame.
+export function outlined({ region_map: map, width, height }, parts, fit = "slice") {
+  const transform = `scale(${width / map[0].length} ${height / map.length})`;
+  return svg(
+    "svg",
+    { class: "outlined", viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: `xMidYMid ${fit}`, "aria-hidden": "true" },
+    parts.map(({ regions, colour }) => svg("path", { d: outline(map, regions), transform, style: { "--colour": colour } })),
+  );
 }

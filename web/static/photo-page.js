@@ -1,37 +1,76 @@
+import { patternAddress, similarTo } from "./address.js";
 import { call } from "./api.js";
-import { byId, fileName, html, notify, svg } from "./dom.js";
-import { outline } from "./outlines.js";
+import { button, byId, counted, fileName, html, percent } from "./dom.js";
+import { doing } from "./messages.js";
+import { facts, fileButtons, searchActions } from "./photo-actions.js";
+import { picker } from "./picker.js";
 
-const DEGREES = ["possibility", "necessity", "hesitation"];
+const id = Number(byId("photo").dataset.id);
+const form = byId("teach");
+let picked, labels;
 
-function card(region, shape) {
-  const light = (on) => () => shape.classList.toggle("lit", on);
-  const row = (cell, texts) => html("tr", {}, texts.map((text) => html(cell, {}, text)));
+// What spatial reasoning did to a region, in plain words.
+function story({ label, label_before: before, corrected, candidates }) {
+  if (corrected) return "You said so.";
+  if (label === before) return label ? "" : "It isn't much like anything that cbir knows.";
+  if (!before) return `Alone it was too unclear to name, but parts of the photo that look like it are clear, so it is taken for ${label}.`;
+  const clashes = candidates.find((one) => one.label === before)?.consistency < -0.05;
+  const why = clashes ? "that doesn't fit with what lies around it" : `the parts that look like it are ${label ? "not" : "unclear"}`;
+  return `Alone it looked like ${before}, but ${why}, so it is ${label ? `taken for ${label}` : "left unnamed"}.`;
+}
+
+function bar({ label, possibility, necessity, hesitation, non_membership: against }) {
+  const words = `${percent(necessity)} surely, ${percent(hesitation)} can't tell, ${percent(against)} not`;
+  const parts = Object.entries({ necessity, hesitation }).map(([name, share]) => html("span", { class: name, style: { width: percent(share) } }));
+  return html("div", { class: "bar" }, html("span", {}, label), html("span", { class: "track", role: "img", "aria-label": words, title: words }, parts), html("span", {}, percent(possibility)));
+}
+
+function card(region, shown) {
+  const light = (on) => () => shown.light(region.number, on);
   return html(
     "li",
-    { onpointerenter: light(true), onpointerleave: light(false) },
-    html("strong", {}, region.label ?? "unknown"),
-    ` ${Math.round(100 * region.area)}% of the photo`,
-    html(
-      "table",
-      {},
-      row("th", ["candidate", ...DEGREES]),
-      region.candidates.map((one) => row("td", [one.label, ...DEGREES.map((name) => one[name].toFixed(2))])),
-    ),
+    { class: "card", "data-number": region.number, onpointerenter: light(true), onpointerleave: light(false), onclick: () => shown.toggle(region.number) },
+    html("div", { class: "row" }, html("strong", { class: "wide" }, region.label ?? "unknown"), html("span", { class: "quiet" }, `${percent(region.area)} of the photo`)),
+    region.candidates.map(bar),
+    story(region) && html("p", { class: "quiet" }, story(region)),
   );
 }
 
-try {
-  const { photo, regions, region_map: map } = await call(`/photos/${byId("photo").dataset.id}`);
-  byId("name").textContent = fileName(photo.path);
-  notify(photo.path);
-  byId("outlines").setAttribute("viewBox", `0 0 ${map[0].length} ${map.length}`);
-  byId("outlines").setAttribute("preserveAspectRatio", "none");
-  for (const region of regions.sort((one, other) => other.area - one.area)) {
-    const shape = svg("path", { d: outline(map, [region.number]) }, svg("title", {}, region.label ?? "unknown"));
-    byId("outlines").append(shape);
-    byId("regions").append(card(region, shape));
-  }
-} catch (error) {
-  notify(error.message, true);
+function pick(part) {
+  picked = part;
+  form.querySelector("fieldset").disabled = !part.regions && !part.box;
+  const what = part.box ? "The regions in the box" : part.regions && counted(part.regions.length, "region");
+  byId("chosen").textContent = what ? `${what}. Type a label to correct, or a new name to teach.` : "Click regions or drag a box, to correct them, teach a new pattern, or search.";
+  for (const one of byId("regions").children) one.classList.toggle("chosen", Boolean(part.regions?.includes(Number(one.dataset.number))));
 }
+
+async function load() {
+  const [seen, { patterns }] = await Promise.all([call(`/photos/${id}`), call("/patterns")]);
+  const shown = picker({ photo: id }, seen, pick);
+  labels = patterns;
+  byId("name").textContent = fileName(seen.photo.path);
+  document.title = `${fileName(seen.photo.path)} · cbir`;
+  byId("facts").textContent = [...seen.photo.paths, ...seen.photo.urls, facts(seen.photo)].join(" · ");
+  byId("picker").replaceChildren(shown.node);
+  byId("actions").replaceChildren(...searchActions(seen.photo).map(({ name, run }) => button(name, run)), ...fileButtons(seen.photo).filter(Boolean));
+  byId("regions").replaceChildren(...seen.regions.toSorted((one, other) => other.area - one.area).map((region) => card(region, shown)));
+  byId("labels").replaceChildren(...labels.map(({ name }) => html("option", { value: name })));
+  form.reset();
+  pick({});
+}
+
+form.onsubmit = doing("Learning, and relabelling the collection…", async () => {
+  const [typed, part] = [form.elements.name.value.trim(), { photo: id, ...picked }];
+  const known = labels.find((one) => one.origin && [one.name, ...one.synonyms].some((word) => word.toLowerCase() === typed.toLowerCase()));
+  if (known) await call("/patterns/correct", { part, label: known.name });
+  const { name } = known ?? (await call("/patterns/teach", { name: typed, examples: [part] }));
+  await load();
+  const photos = labels.find((one) => one.name === name).photos;
+  return [`“${name}” is now in `, html("a", { href: patternAddress(name) }, counted(photos, "photo")), "."];
+});
+byId("nothing").onclick = doing("Saving…", async () => {
+  await call("/patterns/correct", { part: { photo: id, ...picked }, label: null });
+  await load();
+});
+byId("find").onclick = () => location.assign(similarTo({ photo: id, ...picked }));
+doing("", load)();

@@ -1,72 +1,107 @@
-import { call } from "./api.js";
-import { byId, html, notify } from "./dom.js";
-import { search } from "./results.js";
+import { regionsOf } from "./api.js";
+import { Canvas } from "./canvas.js";
+import { boxAround, button, byId, html, rounded } from "./dom.js";
+import { inspect, MIDDLE } from "./inspector.js";
+import { ask, doing, toast } from "./messages.js";
+import { setUpPalette } from "./palette.js";
+import { picker } from "./picker.js";
+import { Search } from "./search.js";
+import { labels as labelsToCome } from "./toolbar.js";
 
-const SMALLEST = 0.03;
-const canvas = byId("canvas");
-let sketch = [];
-let label;
-let armed = false; // Just after a label is picked, a drag draws even over another box.
+const PREVIEW_MS = 250;
+const STARTERS = {
+  Beach: { sky: [0, 0, 1, 0.35], water: [0, 0.35, 1, 0.62], sand: [0, 0.62, 1, 1] },
+  "Mountain lake": { sky: [0, 0, 1, 0.25], mountain: [0, 0.25, 1, 0.6], water: [0, 0.6, 1, 1] },
+  Street: { building: [0, 0, 1, 0.65], car: [0.25, 0.5, 0.75, 0.82], road: [0, 0.72, 1, 1] },
+  "Animal in a field": { grass: [0, 0.3, 1, 1], animal: [0.28, 0.25, 0.72, 0.78] },
+};
+const controls = byId("controls");
+let labels = [];
+let drafts = []; // Every state of the sketch, for undo and redo.
+let draft = -1;
+let previewing;
 
-const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
-
-function place(event) {
-  const { left, top, width, height } = canvas.getBoundingClientRect();
-  return [clamp((event.clientX - left) / width, 0, 1), clamp((event.clientY - top) / height, 0, 1)];
-}
-
-const spanning = ([x0, y0], [x1, y1]) => [Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1)];
-
-function draw() {
-  canvas.replaceChildren(
-    ...sketch.map(({ label, box: [x0, y0, x1, y1] }, number) => {
-      const [left, top, width, height] = [x0, y0, x1 - x0, y1 - y0].map((share) => `${100 * share}%`);
-      const style = { left, top, width, height, "--colour": `hsl(${210 + 137 * number} 60% 50%)` };
-      const remove = html("button", { "aria-label": `Delete ${label}`, onclick: () => finish(number) }, "×");
-      return html("div", { class: "box", style, "data-number": number }, label, remove, html("span", { class: "handle" }));
-    }),
-  );
-}
-
-function finish(deleted) {
-  sketch = sketch.filter(({ box }, n) => n !== deleted && Math.min(box[2] - box[0], box[3] - box[1]) >= SMALLEST);
-  draw();
-  if (sketch.length) search(JSON.stringify({ sketch, top: 60 }));
-  else byId("results").replaceChildren();
-}
-
-canvas.addEventListener("pointerdown", (event) => {
-  if (event.target.closest("button") || !label) return;
-  const start = place(event);
-  const held = armed ? undefined : sketch[event.target.closest(".box")?.dataset.number];
-  armed = false;
-  const object = held ?? sketch[sketch.push({ label, box: spanning(start, start) }) - 1];
-  const [x0, y0, x1, y1] = object.box;
-  const moving = held && !event.target.matches(".handle");
-  canvas.setPointerCapture(event.pointerId);
-  canvas.onpointermove = (move) => {
-    const [x, y] = place(move);
-    const [dx, dy] = [clamp(x - start[0], -x0, 1 - x1), clamp(y - start[1], -y0, 1 - y1)];
-    object.box = moving ? [x0 + dx, y0 + dy, Math.min(1, x1 + dx), Math.min(1, y1 + dy)] : spanning([x0, y0], [x, y]);
-    draw();
-  };
-  canvas.onlostpointercapture = () => {
-    canvas.onpointermove = null;
-    finish();
-  };
+const canvas = new Canvas(byId("canvas"), {
+  change(sketch) {
+    clearTimeout(previewing);
+    previewing = null;
+    search.change({ sketch });
+  },
+  preview() {
+    previewing ??= setTimeout(() => {
+      previewing = null;
+      search.preview({ sketch: canvas.objects });
+    }, PREVIEW_MS);
+  },
+  choose: () => inspect(canvas, labels),
+  needInk: () => toast("Pick a label or a colour first."),
 });
 
-function choose(button) {
-  label = button.textContent;
-  armed = true;
-  for (const other of byId("palette").children) other.setAttribute("aria-pressed", other === button);
+function travel(by) {
+  if (!drafts[draft + by]) return;
+  draft += by;
+  search.change({ sketch: JSON.parse(drafts[draft]) });
 }
 
-try {
-  const { patterns } = await call("/patterns");
-  patterns.sort((one, other) => other.photos - one.photos);
-  byId("palette").append(...patterns.map(({ name }) => html("button", { onclick: (e) => choose(e.target) }, name)));
-  byId("palette").firstChild?.click();
-} catch (error) {
-  notify(error.message, true);
+function starters() {
+  const known = new Set(labels.map(({ name }) => name));
+  const usable = Object.entries(STARTERS).filter(([, boxes]) => Object.keys(boxes).every((label) => known.has(label)));
+  const start = (boxes) => () => search.change({ sketch: Object.entries(boxes).map(([label, box]) => ({ label, box })) });
+  return [
+    html("p", {}, `Draw what was where. Results come as you draw.${usable.length ? " Or start from one of these:" : ""}`),
+    html("div", { class: "row" }, usable.map(([name, boxes]) => button(name, start(boxes)))),
+  ];
 }
+
+async function borrow({ id }) {
+  const seen = await regionsOf({ photo: id });
+  let picked = {};
+  const shown = picker({ photo: id }, seen, (part) => (picked = part));
+  if (!(await ask("Borrow a region", [html("p", { class: "quiet" }, "Click regions, or drag a box."), shown.node], "Add to the sketch"))) return;
+  const corners = (picked.regions ?? []).flatMap((n) => [seen.regions[n].box.slice(0, 2), seen.regions[n].box.slice(2)]);
+  canvas.add({ like: { photo: id, ...picked }, box: picked.box ?? (corners.length ? rounded(boxAround(corners)) : MIDDLE) });
+}
+
+const search = new Search({
+  show({ sketch = [], relations = "", exactness = 0.5, certainty = 0.5, mirror = false }) {
+    if (JSON.stringify(sketch) !== drafts[draft]) drafts = [...drafts.slice(0, ++draft), JSON.stringify(sketch)];
+    byId("undo").disabled = draft === 0;
+    byId("redo").disabled = draft === drafts.length - 1;
+    canvas.show(sketch);
+    inspect(canvas, labels);
+    for (const [name, value] of Object.entries({ relations, exactness, certainty })) controls[name].value = value;
+    controls.mirror.checked = mirror;
+  },
+  idle: (query) => !query.sketch && !query.relations && starters(),
+  actions: (hit) => [...search.marks(hit), { name: "Borrow a region", short: "Borrow", run: doing("", () => borrow(hit)) }],
+});
+
+controls.onsubmit = (event) => event.preventDefault();
+controls.onchange = () => {
+  const [exactness, certainty] = [controls.exactness, controls.certainty].map(({ value }) => (value === "0.5" ? undefined : Number(value)));
+  search.change({ relations: controls.relations.value.trim(), exactness, certainty, mirror: controls.mirror.checked });
+};
+for (const tool of byId("tools").children) {
+  tool.onclick = () => {
+    canvas.tool = tool.value;
+    canvas.arm();
+    for (const other of byId("tools").children) other.ariaPressed = String(other === tool);
+  };
+}
+byId("undo").onclick = () => travel(-1);
+byId("redo").onclick = () => travel(1);
+byId("clear").onclick = () => search.change({ sketch: [], relations: "", right: [], wrong: [] });
+addEventListener("keydown", (event) => {
+  const key = event.key?.toLowerCase();
+  if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key) || event.target.matches("input")) return;
+  event.preventDefault();
+  travel(key === "y" || event.shiftKey ? 1 : -1);
+});
+
+canvas.arm();
+labels = await labelsToCome;
+setUpPalette(labels, (ink, atOnce) => {
+  canvas.arm(ink);
+  if (atOnce) canvas.add({ ...ink, box: MIDDLE });
+});
+search.start();

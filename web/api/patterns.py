@@ -1,0 +1,179 @@
+"""The pattern library."""
+
+from flask import request
+from msgspec import Struct
+
+from cbir.collection import Label
+from cbir.commands.choices import CHOICES
+from cbir.evaluation import Report
+from cbir.teaching.marks import Part
+from cbir.teaching.patterns import Suggestion
+
+from ..context import collection
+from .routing import Done, route
+
+
+class Labels(Struct):
+    patterns: list[Label]
+
+
+class Weights(Struct):
+    name: str
+    origin: str | None  # None for a parent with no pattern of its own.
+    children: list[str]
+    features: dict[str, tuple[float, float]]
+    appearance: float
+
+
+class Lesson(Struct):
+    name: str
+    examples: list[Part] = []
+    against: list[Part] = []
+
+
+class Correction(Struct):
+    part: Part
+    label: str | None
+
+
+class Name(Struct):
+    name: str
+
+
+class Renaming(Name):
+    new_name: str
+
+
+class Text(Struct):
+    text: str
+
+
+class LabelledFolder(Struct):
+    folder: str
+    replace: bool = False
+
+
+class Names(Struct):
+    names: list[str]
+
+
+class Suggestions(Struct):
+    groups: list[Suggestion]
+
+
+class Choice(Struct):
+    value: str
+    values: list[str]
+    about: str
+
+
+@route("GET", "/patterns")
+def labels() -> Labels:
+    """Every name that a sketch can ask for, and how many photos hold it."""
+    return Labels(collection().labels())
+
+
+@route("GET", "/patterns/weights", "name")
+def weights() -> Weights:
+    """A pattern's prototype values and weights."""
+    library = collection().state.library
+    name = library.label(request.args.get("name", ""))
+    children = [other.name for other in library.patterns if name in library.lineage(other)[1:]]
+    if not (pattern := library.find(name)):
+        return Weights(name, None, children, {}, 0)
+    return Weights(
+        name,
+        pattern.origin,
+        children,
+        pattern.features,
+        pattern.appearance.weight if pattern.appearance else 0,
+    )
+
+
+@route("POST", "/patterns/teach")
+def teach(body: Lesson) -> Name:
+    """Learn or sharpen a pattern from parts of photos."""
+    return Name(collection().patterns.teach(body.name, body.examples, body.against))
+
+
+@route("POST", "/patterns/correct")
+def correct(body: Correction) -> Done:
+    """Say what a part of a photo is, or with null that it is none of the patterns."""
+    collection().patterns.correct(body.part, body.label)
+    return Done()
+
+
+@route("POST", "/patterns/rename")
+def rename(body: Renaming) -> Done:
+    """Rename a pattern."""
+    collection().patterns.rename(body.name, body.new_name)
+    return Done()
+
+
+@route("POST", "/patterns/delete")
+def delete(body: Name) -> Done:
+    """Drop a pattern, with its rules, examples and corrections."""
+    collection().patterns.delete(body.name)
+    return Done()
+
+
+@route("GET", "/patterns/suggestions")
+def suggestions() -> Suggestions:
+    """Groups of like regions that no pattern is near."""
+    return Suggestions(collection().patterns.suggestions())
+
+
+@route("GET", "/patterns/export", "name")
+def export() -> Text:
+    """The named patterns, or all, as TOML."""
+    return Text(collection().patterns.export(*request.args.getlist("name")))
+
+
+@route("POST", "/patterns/import")
+def import_patterns(body: bytes) -> Names:
+    """Add the patterns and rules of a TOML file."""
+    return Names(collection().patterns.import_(body))
+
+
+@route("GET", "/patterns/rules")
+def rules() -> Text:
+    """The spatial rules, as TOML."""
+    return Text(collection().patterns.rules())
+
+
+@route("POST", "/patterns/rules")
+def set_rules(body: Text) -> Done:
+    """Replace the spatial rules."""
+    collection().patterns.set_rules(body.text)
+    return Done()
+
+
+@route("GET", "/patterns/tree", "name")
+def tree() -> Text:
+    """A classification tree of the named patterns, or of all."""
+    return Text(collection().patterns.tree(*request.args.getlist("name")))
+
+
+@route("POST", "/patterns/teach-set")
+def teach_set(body: LabelledFolder) -> Names:
+    """Learn from a labelled set on the server's disk."""
+    return Names(collection().patterns.teach_set(body.folder, body.replace))
+
+
+@route("POST", "/patterns/evaluate")
+def evaluate(body: LabelledFolder) -> Report:
+    """Score the patterns on a labelled set on the server's disk."""
+    return collection().evaluate(body.folder)
+
+
+@route("GET", "/choices")
+def choices() -> dict[str, Choice]:
+    """The collection's variants."""
+    return {name: Choice(value, *CHOICES[name]) for name, value in collection().state.choices.items()}
+
+
+@route("POST", "/choices")
+def choose(body: dict[str, str]) -> Done:
+    """Change variants. Some make the daemon analyse every photo again."""
+    collection().patterns.configure(**body)
+    return Done()

@@ -1,0 +1,105 @@
+"""Searching, and looking at photos."""
+
+import csv
+import io
+from typing import Any
+
+from flask import Response, request
+from msgspec import Struct
+
+from cbir.description import Description, Region
+from cbir.files import naming
+from cbir.photo import Photo
+from cbir.search.hits import Hit, Page
+from cbir.search.parsing import parse_query
+from cbir.search.query import Query
+
+from .. import uploads
+from ..context import PHOTO, collection
+from .routing import parsed, route
+
+MOST_STACKED = 500
+
+
+class Results(Page, frozen=True):
+    stacks: list[list[int]]
+
+
+class Seen(Struct):
+    width: int
+    height: int
+    regions: list[Region]
+    region_map: list[list[int]]
+    photo: Photo | None = None
+
+
+class Upload(Struct):
+    image: str
+
+
+class Traced(Struct):
+    sketch: list[dict[str, Any]]
+
+
+@route("POST", "/search", "format", "stacks", body=Query, answer=Results)
+def search() -> Results | Response:
+    """Find photos. An image is base64, or the name of an upload. The request may also be a form, with the file in
+    `image` and the rest, as JSON, in `query`. `format=csv` answers in CSV, and `stacks=1` lists bursts and copies.
+    """
+    if request.mimetype == "multipart/form-data":
+        fields = parsed(request.form.get("query", "{}")) | {
+            k: v for k, v in request.form.items() if k != "query"
+        }
+        fields |= {name: file.read() for name, file in request.files.items()}
+    else:
+        fields = parsed(request.get_data())
+    with naming(None):
+        page = collection().run(parse_query(fields, uploads.image_bytes))
+    if request.args.get("format") == "csv":
+        return _as_csv(page.results)
+    stacks = collection().stacks(page.results[:MOST_STACKED]) if request.args.get("stacks") else []
+    return Results(page.results, page.as_of, page.more, stacks)
+
+
+@route("GET", PHOTO)
+def photo(photo_id: int) -> Seen:
+    """A photo, with its regions and their candidates."""
+    return _seen(collection().describe(photo_id), collection().photo(photo_id))
+
+
+@route("GET", f"{PHOTO}/sketch")
+def photo_sketch(photo_id: int) -> Traced:
+    """A photo as a sketch."""
+    return Traced(collection().sketch_of(photo_id))
+
+
+@route("POST", "/uploads")
+def upload(body: bytes) -> Upload:
+    """Keep a small copy of an image for a while, and name it for use in queries. It doesn't join the collection."""
+    return Upload(uploads.PREFIX + uploads.keep_example(body))
+
+
+@route("POST", "/describe")
+def describe(body: bytes) -> Seen:
+    """Any image's regions and their candidates."""
+    return _seen(collection().describe(body))
+
+
+@route("POST", "/sketch")
+def image_sketch(body: bytes) -> Traced:
+    """Any image as a sketch."""
+    return Traced(collection().sketch_of(body))
+
+
+def _seen(seen: Description, photo: Photo | None = None) -> Seen:
+    return Seen(seen.width, seen.height, seen.regions, seen.region_map.tolist(), photo)
+
+
+def _as_csv(hits: list[Hit]) -> Response:
+    # No cell can pass for a formula: a path starts with a slash, and a URL with http.
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(["score", "id", "path", "width", "height", "taken", "url"])
+    writer.writerows(
+        [h.score, h.id, h.path, h.width, h.height, h.taken, next(iter(h.urls), "")] for h in hits
+    )
+    return Response(text.getvalue().encode("utf-8-sig", "backslashreplace"), mimetype="text/csv")

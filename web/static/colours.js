@@ -1,0 +1,15 @@
+// The colour of each object of a sketch. Outlines on the results use the same.
+
+const USUAL = {
+  sky: "#57b1f2", water: "#2566d9", grass: "#7cc242", tree: "#1e8a4c", sand: "#e8bd5a", snow: "#9fdbe0",
+  mountain: "#9a72c9", building: "#e5734a", road: "#858c96", ground: "#a5713f", person: "#ee5d9b",
+};
+const OTHERS = ["#f5a623", "#d94fd0", "#14b8a6", "#ef4444", "#8b5cf6", "#a3b818"];
+
+export const SWATCHES = { red: "#b42a28", orange: "#dd7a28", yellow: "#e0c232", green: "#4f7d3a", blue: "#3f72b8", white: "#ececec", black: "#161616" };
+
+export function colourOf({ label, colour, need }, number) {
+  if (need === "forbidden") return "#e5484d";
+  if (CSS.supports("color", colour ?? "")) return colour;
+  return Object.hasOwn(USUAL, label) ? USUAL[label] : OTHERS[number % OTHERS.length];
+}

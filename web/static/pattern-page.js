@@ -1,0 +1,72 @@
+import { addressOf, patternAddress, queryHere } from "./address.js";
+import { call } from "./api.js";
+import { button, byId, counted, download, html, percent } from "./dom.js";
+import { ask, askName, doing } from "./messages.js";
+import { Search } from "./search.js";
+
+const ORIGINS = { starter: "From the starter library.", set: "Taught from a labelled set.", regions: "Taught from your regions.", file: "Imported from a file." };
+const MOST_WEIGHTS = 12;
+const name = queryHere().sketch?.[0]?.label ?? "";
+const named = `?name=${encodeURIComponent(name)}`;
+let isPattern = false;
+
+const teach = (hit, side) =>
+  doing("Learning, and relabelling the collection…", async () => {
+    await call("/patterns/teach", { name, [side]: [{ photo: hit.id, regions: hit.why.matches[0].regions }] });
+    search.run();
+    return `“${name}” is now in ${counted(await describe(), "photo")}.`;
+  });
+
+const search = new Search({
+  alwaysOutlined: true,
+  nothing: "No photo has this label yet. Open a photo's regions to point one out.",
+  narrow: ({ filters = {} }) => ({ filters: { ...filters, present: [name, ...(filters.present ?? [])] } }),
+  actions: (hit) =>
+    isPattern ? [{ name: "Yes, it is", short: "✓", run: teach(hit, "examples") }, { name: "No, it isn't", short: "✗", run: teach(hit, "against") }] : [],
+});
+
+const rename = doing("", async () => {
+  const newName = await askName("Rename the pattern", "Rename", name);
+  if (newName === null) return;
+  await call("/patterns/rename", { name, new_name: newName });
+  location.replace(patternAddress(newName));
+});
+
+const remove = doing("", async () => {
+  if (!(await ask(`Delete “${name}”?`, "Its rules, examples and corrections go too. No photo is touched.", "Delete"))) return;
+  await call("/patterns/delete", { name });
+  location.replace("/patterns");
+});
+
+const save = doing("", async () => download("pattern.toml", new Blob([(await call(`/patterns/export${named}`)).text])));
+
+function bar([feature, [value, weight]]) {
+  const track = html("span", { class: "track" }, html("span", { class: "necessity", style: { width: percent(weight) } }));
+  const title = value === null ? null : `Nearest at ${value.toFixed(2)}`;
+  return html("div", { class: "bar", title }, html("span", {}, feature.replaceAll("_", " ")), track, html("span", {}, weight.toFixed(2)));
+}
+
+// Returns how many photos hold the label.
+async function describe() {
+  const [pattern, { patterns }] = await Promise.all([call(`/patterns/weights${named}`), call("/patterns")]);
+  const { photos, synonyms } = patterns.find((one) => one.name === pattern.name);
+  isPattern = Boolean(pattern.origin);
+  byId("name").textContent = pattern.name;
+  byId("about").textContent = [
+    `In ${counted(photos, "photo")}.`,
+    ORIGINS[pattern.origin],
+    synonyms.length > 0 && `Also called ${synonyms.join(", ")}.`,
+    pattern.children.length > 0 && `Includes ${pattern.children.join(", ")}.`,
+    isPattern && "Mark outlines right or wrong to sharpen it.",
+  ].filter(Boolean).join(" ");
+  const own = isPattern ? [button("Rename", rename), button("Export", save), button("Delete", remove)] : [];
+  const sketch = addressOf("/sketch", { sketch: [{ label: pattern.name, box: [0.25, 0.25, 0.75, 0.75] }] });
+  byId("actions").replaceChildren(html("a", { class: "button", href: sketch }, "Sketch it"), ...own);
+  const weights = [["appearance", [null, pattern.appearance]], ...Object.entries(pattern.features)].filter(([, [, weight]]) => weight >= 0.005);
+  weights.sort(([, one], [, other]) => other[1] - one[1]);
+  byId("weights").replaceChildren(...(isPattern ? [html("h2", {}, "What it weighs most"), ...weights.slice(0, MOST_WEIGHTS).map(bar)] : []));
+  return photos;
+}
+
+await doing("", async () => void (await describe()))();
+search.start();

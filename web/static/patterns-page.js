@@ -1,0 +1,83 @@
+import { patternAddress } from "./address.js";
+import { call, regionsOf } from "./api.js";
+import { byId, counted, download, html } from "./dom.js";
+import { ask, doing } from "./messages.js";
+import { outlined } from "./outlines.js";
+import { sample } from "./palette.js";
+
+const MOST_GROUPS = 12;
+
+async function showPatterns() {
+  const { patterns } = await call("/patterns");
+  const entry = (one) => html("a", { class: "card", href: patternAddress(one.name) }, sample(one), html("span", {}, one.name, html("small", {}, counted(one.photos, "photo"))));
+  byId("patterns").replaceChildren(...patterns.map((one) => html("li", {}, entry(one))));
+}
+
+function suggestion({ photos, examples }) {
+  const pictures = examples.map(({ photo, regions }) => {
+    const link = html("a", { class: "framed", href: `/photos/${photo}` }, html("img", { src: `/photos/${photo}/thumbnail`, alt: "An example" }));
+    regionsOf({ photo }).then((seen) => link.append(outlined(seen, [{ regions, colour: "#ffc933" }])), () => {});
+    return html("li", {}, link);
+  });
+  const input = html("input", { required: true, placeholder: "What is it?", "aria-label": "Its name" });
+  const onsubmit = doing("Learning, and relabelling the collection…", async () => {
+    location.assign(patternAddress((await call("/patterns/teach", { name: input.value, examples })).name));
+  });
+  const form = html("form", { class: "row", onsubmit }, input, html("button", { class: "primary" }, "Name it"), html("span", { class: "quiet" }, `In ${counted(photos, "photo")}`));
+  return html("li", { class: "card stack" }, html("ul", { class: "strip" }, pictures), form);
+}
+
+async function showSuggestions() {
+  const { groups } = await call("/patterns/suggestions");
+  const none = html("li", { class: "quiet" }, "No unknown thing turns up in several photos. As the collection grows, such things appear here.");
+  byId("suggestions").replaceChildren(...(groups.length ? groups.slice(0, MOST_GROUPS).map(suggestion) : [none]));
+}
+
+function whenOpened(id, fill) {
+  byId(id).ontoggle = doing("", async () => (byId(id).open ? fill(byId(id).lastElementChild) : undefined));
+  return byId(id).lastElementChild;
+}
+
+whenOpened("tree", async (text) => {
+  text.textContent = await call("/patterns/tree").then((tree) => tree.text, (error) => error.message);
+});
+
+whenOpened("rules", async (form) => {
+  form.text.value = (await call("/patterns/rules")).text;
+}).onsubmit = doing("Relabelling the collection…", async ({ target }) => {
+  await call("/patterns/rules", { text: target.text.value });
+  return "The rules are saved.";
+});
+
+whenOpened("variants", async (form) => {
+  const rows = Object.entries(await call("/choices")).map(([name, { value, values, about }]) => {
+    const options = values.map((one) => html("option", { selected: one === value }, one));
+    return html("label", {}, name, html("select", { name }, options), html("small", { class: "quiet" }, about.replaceAll("`", "")));
+  });
+  const warning = html("p", { class: "quiet" }, "Changing one of the first four analyses every photo again. What you taught is kept.");
+  form.replaceChildren(...rows, warning, html("div", {}, html("button", { class: "primary" }, "Apply")));
+}).onsubmit = doing("Fitting the patterns again…", async ({ target }) => {
+  await call("/choices", Object.fromEntries(new FormData(target)));
+  return "The methods are changed.";
+});
+
+byId("set").lastElementChild.onsubmit = doing("Analysing the set. That takes about a minute for 2,000 photos…", async ({ target, submitter }) => {
+  const replace = target.replace.checked && submitter.value === "teach-set";
+  if (replace && !(await ask("Drop all other patterns?", "Export them first if you may want them back.", "Drop and teach"))) return;
+  const answer = await call(`/patterns/${submitter.value}`, { folder: target.folder.value.trim(), replace });
+  target.querySelector("output").textContent = answer.names
+    ? `Learnt ${answer.names.join(", ")}.`
+    : `Pixel accuracy ${answer.pixel_accuracy.toFixed(1)}%, mean IoU ${answer.mean_iou.toFixed(1)}%, on ${counted(answer.photos, "photo")}.`;
+  await showPatterns();
+});
+
+byId("export").onclick = doing("", async () => download("patterns.toml", new Blob([(await call("/patterns/export")).text])));
+byId("import").onchange = doing("Importing, and relabelling the collection…", async ({ target }) => {
+  const [file] = target.files;
+  target.value = "";
+  const { names } = await call("/patterns/import", file);
+  await showPatterns();
+  return `${counted(names.length, "pattern")} imported.`;
+});
+
+doing("", () => showPatterns().then(showSuggestions))();
