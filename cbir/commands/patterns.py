@@ -143,7 +143,7 @@ def suggest(as_json: bool) -> None:
         print_json(groups)
         return
     for group, path in zip(groups, paths, strict=True):
-        parts = " ".join(f"{part.photo}:{part.regions[0]}" for part in group.examples)
+        parts = " ".join(f"{part.photo}:{'+'.join(map(str, part.regions))}" for part in group.examples)
         click.echo(f"In {group.photos} photos, such as {printable(path)}\n  cbir patterns learn NAME {parts}")
     if not groups:
         click.echo("No unknown thing turns up in several photos.")

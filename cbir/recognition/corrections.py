@@ -28,11 +28,14 @@ def marked_share(region_map: Array, mask: Array, capacity: int) -> Array:
     return share
 
 
-def marked_regions(region_map: Array, mask: Array, capacity: int) -> Array:
-    """The regions that lie mostly under a mask. After a change of segmenter, the best fit may have to do."""
-    share = marked_share(region_map, mask, capacity)
+def mostly(share: Array) -> Array:
+    """The regions that are mostly covered. If none is, as after a change of segmenter, the best fit has to do."""
     chosen: Array = (share > 0) & (share >= min(MOSTLY, share.max()))
     return chosen
+
+
+def marked_regions(region_map: Array, mask: Array, capacity: int) -> Array:
+    return mostly(marked_share(region_map, mask, capacity))
 
 
 def correct(labels: Array, region_map: Array, marks: Iterable[Mark], library: Library) -> None:

@@ -8,16 +8,16 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from ..analysis.features import NAMES
 from ..arrays import Array, unit
 
-APART = 0.45  # The mean cosine distance at which two groups of regions are different things.
+APART = 0.58  # The mean cosine distance at which two groups of regions are different things.
 FEWEST_PHOTOS = 3
 EXAMPLES = 8
 TREE_DEPTH = 4
 
 
-def unknown_groups(appearance: Array, photo: Array) -> list[tuple[int, Array]]:
+def unknown_groups(appearance: Array, photo: Array) -> list[tuple[int, list[Array]]]:
     """Jaworska's "a new class is needed": groups of like regions among those far from every pattern.
 
-    Each is a count of photos, and the rows of its most typical regions, one to a photo. Largest first.
+    Each is a count of photos, and the rows of its regions in each of the most typical photos. Largest first.
     """
     if len(appearance) < FEWEST_PHOTOS:
         return []
@@ -27,7 +27,9 @@ def unknown_groups(appearance: Array, photo: Array) -> list[tuple[int, Array]]:
         rows = rows[np.argsort(-appearance[rows] @ unit(appearance[rows].sum(axis=0)))]
         firsts = np.sort(np.unique(photo[rows], return_index=True)[1])
         if len(firsts) >= FEWEST_PHOTOS:
-            groups.append((len(firsts), rows[firsts[:EXAMPLES]]))
+            groups.append(
+                (len(firsts), [rows[photo[rows] == photo[rows[first]]] for first in firsts[:EXAMPLES]])
+            )
     return sorted(groups, key=lambda group: -group[0])
 
 

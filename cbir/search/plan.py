@@ -9,8 +9,7 @@ import numpy as np
 from ..analysis.result import Analysis
 from ..arrays import Array, unit
 from ..errors import BadInput, NotFound
-from ..parts import box_mask, chosen_regions
-from ..recognition.corrections import marked_share
+from ..parts import chosen_regions, in_box
 from ..recognition.library import Library
 from ..recognition.rules import Relation
 from ..storage.photos import load_analysis
@@ -86,9 +85,11 @@ class Planner:
     def _example_object(self, example: Example) -> Wanted:
         appearance, box = self._borrowed(example)
         need: Need = "forbidden" if example.negative else "required"
-        return Wanted(
-            "the example", need, appearance=appearance, box=box if example.where == "here" else None
+        colour, place = (
+            parse_colour(example.colour) if example.colour else None,
+            box if example.where == "here" else None,
         )
+        return Wanted("the example", need, colour=colour, appearance=appearance, box=place)
 
     def _borrowed(self, example: Example) -> tuple[Array, Array]:
         """The appearance and the box of what an example marks."""
@@ -99,13 +100,8 @@ class Planner:
             analysis.regions.boxes[0],
         )
         if example.box:
-            within = marked_share(
-                analysis.region_map, box_mask(example.box, analysis.region_map.shape), len(area)
-            )
-            weights = area * within**2
-            # A box holds some background too, and that looks like what is outside it.
-            if (outside := (area > 0) & (within < 0.5)).any() and (within >= 0.5).any():
-                weights = weights * np.exp(-(looks @ looks[outside].T).max(axis=1) / FOCUS)
+            within, like_outside = in_box(analysis, example.box)
+            weights = area * within**2 * np.exp(-like_outside / FOCUS)
             return unit(weights / weights.max() @ looks), np.array(example.box)
         chosen = chosen_regions(analysis, example.regions, None) if example.regions else area > 0
         return unit(area[chosen] @ looks[chosen]), np.concatenate(

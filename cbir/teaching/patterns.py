@@ -131,8 +131,10 @@ class Patterns:
         unknown = (labels["label"] == 0) & ~labels["corrected"] & (regions.area >= SMALLEST_UNKNOWN)
         photo, region = np.argwhere(unknown)[np.argsort(-regions.area[unknown])[:MOST_UNKNOWN]].T
         return [
-            Suggestion(count, [Part(int(ids[photo[row]]), (int(region[row]),)) for row in rows])
-            for count, rows in unknown_groups(regions.appearance[photo, region], photo)
+            Suggestion(
+                count, [Part(int(ids[photo[rows[0]]]), tuple(region[rows].tolist())) for rows in examples]
+            )
+            for count, examples in unknown_groups(regions.appearance[photo, region], photo)
         ]
 
     def tree(self, *wanted: str) -> str:

@@ -101,3 +101,11 @@ def test_suspects_are_found_among_many_without_all_pairs():
     bits = random.random((5000, 896)) < 0.5
     bits[:100] = bits[100:200] ^ (random.random((100, 896)) < 0.1)
     assert suspects(np.packbits(bits, axis=1)).tolist() == [[n, n + 100] for n in range(100)]
+
+
+def test_an_object_in_a_colour(photos, ids):
+    wall = {"photo": ids["wall-left"], "box": LEFT}
+    red, blue = (
+        {h.id: h.score for h in photos.search(examples=[wall | {"colour": c}])} for c in ("red", "blue")
+    )
+    assert red[ids["wall-right"]] > 0.5 > blue[ids["wall-right"]]

@@ -174,3 +174,8 @@ def test_a_failed_teaching_changes_nothing(photos, tmp_path):
     assert "already" in cli("patterns", "rename", "sky", "Grass", fails=True)
     assert "no region 99" in cli("patterns", "learn", "thing", "1:99", fails=True)
     assert photos.state == before
+
+
+def test_a_loose_box_means_the_thing_and_not_its_background(photos, ids):
+    photos.patterns.teach("patch", [{"photo": ids["island"], "box": [0.15, 0.15, 0.85, 0.85]}])
+    assert [label_at(photos, ids["island"], x, 0.5) for x in (0.5, 0.22, 0.78)] == ["patch", "grass", "grass"]

@@ -148,7 +148,10 @@ def test_in_an_overlap_both_svms_say_yes():
 def test_unknown_regions_group_only_across_photos():
     vectors = unit(np.eye(3)[[0] * 5 + [1] * 4 + [2] * 4] + 0.01)
     groups = unknown_groups(vectors, np.array([0, 1, 2, 3, 3, 0, 1, 2, 2, 9, 9, 9, 9]))
-    assert [(count, set(vectors[rows].argmax(axis=1))) for count, rows in groups] == [(4, {0}), (3, {1})]
+    assert [(count, set(vectors[np.concatenate(rows)].argmax(axis=1))) for count, rows in groups] == [
+        (4, {0}),
+        (3, {1}),
+    ]
 
 
 def test_plurals_share_a_stem_and_other_words_dont():

@@ -1,4 +1,5 @@
 import { call, regionsOf } from "./api.js";
+import { SWATCHES } from "./colours.js";
 import { button, byId, html } from "./dom.js";
 import { onFiles } from "./files.js";
 import { doing } from "./messages.js";
@@ -6,6 +7,7 @@ import { picker } from "./picker.js";
 import { Search } from "./search.js";
 
 const BALANCE = { content: 1, colour: 0.25, layout: 0 };
+const WHOLE = { regions: undefined, box: undefined, where: undefined, colour: undefined };
 const controls = byId("controls");
 const examples = () => search.query.examples ?? [];
 const add = (...more) => search.change({ examples: [...examples(), ...more], copies: false });
@@ -16,25 +18,28 @@ function card(example, number) {
   const tick = (text, onchange) => html("label", { class: "tick" }, html("input", { type: "checkbox", onchange }), text);
   const here = tick("In the same place", ({ target }) => edit({ where: target.checked ? "here" : undefined }));
   const negative = tick("Not like this", ({ target }) => edit({ negative: target.checked || undefined }));
-  const whole = button("Whole picture", () => edit({ regions: undefined, box: undefined, where: undefined }), { class: "small" });
+  const colours = [html("option", { value: "" }, "any colour"), Object.keys(SWATCHES).map((name) => html("option", {}, name))];
+  const colour = html("select", { "aria-label": "Its colour", onchange: ({ target }) => edit({ colour: target.value || undefined }) }, colours);
+  const whole = button("Whole picture", () => edit(WHOLE), { class: "small" });
   const remove = button("Remove", () => search.change({ examples: examples().toSpliced(number, 1), copies: false }), { class: "small" });
   const hint = html("span", { class: "quiet wide" }, "Click regions or drag a box to look for one object.");
   const stage = html("div", { class: "quiet" }, "Looking at the picture…");
   let shown;
   regionsOf(example).then(
     (seen) => {
-      shown = picker(example, seen, (picked) => edit({ regions: undefined, box: undefined, ...picked }));
+      shown = picker(example, seen, (picked) => edit(picked.regions || picked.box ? { regions: undefined, box: undefined, ...picked } : WHOLE));
       stage.replaceChildren(shown.node);
     },
     (error) => (stage.textContent = error.message),
   );
   return {
     key: example.photo ?? example.image,
-    node: html("li", { class: "card stack" }, stage, hint, html("div", { class: "row" }, here, negative, whole, remove)),
+    node: html("li", { class: "card stack" }, stage, hint, html("div", { class: "row" }, colour, here, negative, whole, remove)),
     show(now) {
       shown?.show(now);
       hint.hidden = Boolean(now.regions || now.box);
-      here.hidden = whole.hidden = !hint.hidden;
+      colour.hidden = here.hidden = whole.hidden = !hint.hidden;
+      colour.value = now.colour ?? "";
       here.control.checked = now.where === "here";
       negative.control.checked = Boolean(now.negative);
     },
