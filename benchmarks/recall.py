@@ -10,7 +10,7 @@ from cbir.search.parsing import parse_query
 from cbir.search.plan import Planner
 from cbir.search.ranking import SHORTLIST, Ranker
 
-QUERIES = 60
+QUERIES = 100
 
 
 def queries(photos, everything):
@@ -56,7 +56,13 @@ if __name__ == "__main__":
     with collection(
         options,
         "all",
-        ["ingest", *options.data.rglob("images"), options.data / "open-photos", options.data / "camera"],
+        [
+            "ingest",
+            *options.data.rglob("images"),
+            options.data / "open-photos",
+            options.data / "camera",
+            options.data / "formats",
+        ],
     ) as photos:
         everything = photos.search(top=10_000)
         print(f"{machine()}; {len(everything):,} photos; a shortlist of {SHORTLIST}")

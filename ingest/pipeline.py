@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import IO
 
 from cbir import archives
+from cbir.analysis.formats import HEAD, image_format
 from cbir.analysis.workers import Executor
 from cbir.collection import Collection
 from cbir.storage.originals import open_regular
@@ -53,7 +54,7 @@ class Pipeline:
     def _take(self, location: int, path: bytes, excludes: Excludes) -> None:
         try:
             with open_regular(path) as file:
-                if archives.is_archive(path):
+                if archives.is_archive(path) and not image_format(os.pread(file.fileno(), HEAD, 0)):
                     found: bytes | Outcome = self._unpack(location, path, file, excludes)
                 else:
                     found = read_image(location, path, os.fstat(file.fileno()).st_size, lambda: file)

@@ -194,7 +194,8 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         for pattern in patterns:
             if old := held.get(folded(pattern.name)):
                 kept = {"synonyms": pattern.synonyms or old.synonyms, "parent": pattern.parent or old.parent}
-                held[folded(pattern.name)] = replace(pattern, id=old.id, **kept)
+                first_name = old.starter_name if pattern.origin == "starter" else None
+                held[folded(pattern.name)] = replace(pattern, id=old.id, starter_name=first_name, **kept)
             else:
                 last_id += 1
                 held[folded(pattern.name)] = replace(pattern, id=last_id)

@@ -35,13 +35,12 @@ MOST_ENTRIES = 16_000  # pgvector's limit.
 
 # A sum of exp(−cost / SOFTNESS) over a photo's objects stands in for the best of them. These gave the
 # best recall against the exact ranking.
-SOFTNESS = 1.0
+SOFTNESS = 1.2
 FAINTEST_OBJECT, FAINTEST_BOX = (
     0.01,
     0.02,
 )  # Smaller entries are left out of a photo's vector, and of a sketch's.
-CROWDING = 0.7  # How far readings that share regions are discounted.
-BOX_WEIGHT, SALIENCE_WEIGHT, LEAD_WEIGHT = 9.0, 0.55, 1.0
+BOX_WEIGHT, SALIENCE_WEIGHT, LEAD_WEIGHT = 8.5, 0.55, 1.0
 PLACED_WEIGHT, PLACED_ALONE_WEIGHT = (
     0.5,
     0.1,
@@ -112,11 +111,11 @@ def _object_entries(blocks: Array, objects: Objects, degrees: Degrees) -> Iterat
     start = (objects.box[:, :2] * STEPS).round().astype(int).clip(0, STEPS - 1)
     end = np.maximum((objects.box[:, 2:] * STEPS).round().astype(int), start + 1)
     across, down = (start * STEPS - start * (start - 1) // 2 + end - start - 1).T
-    # Readings that share regions would count those again and again.
-    weight, members = np.exp(-cost / SOFTNESS), objects.shares > 0
-    cells = (objects.photo[:, None] * members.shape[1] + np.arange(members.shape[1]))[members]
-    readings = np.bincount(cells, weight.repeat(members.sum(axis=1)), len(blocks) * members.shape[1])
-    weight /= np.maximum(objects.mean(readings.reshape(len(blocks), -1)), 1) ** CROWDING
+    # Readings that share regions would count those again and again, so all but the best are discounted.
+    weight, (owner, region) = np.exp(-cost / SOFTNESS), np.nonzero(objects.shares)
+    best = np.zeros((len(blocks), objects.shares.shape[1]))
+    np.maximum.at(best, (objects.photo[owner], region), weight[owner])
+    weight *= weight / objects.mean(best)
     kept = weight >= FAINTEST_OBJECT
     yield (block + FIRST_BOX + across * len(SPANS) + down)[kept], weight[kept]
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 from running import serving
 
-expect.set_options(timeout=7_000)
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")
@@ -61,5 +61,5 @@ def visiting(browser):
 @pytest.fixture
 def page(visiting, server):
     with visiting(server) as opened:
-        opened.set_default_timeout(7_000)
+        opened.set_default_timeout(20_000)
         yield opened

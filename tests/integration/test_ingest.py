@@ -54,12 +54,13 @@ def test_what_cant_be_read_is_listed_counted_and_tried_again_when_it_changes(emp
 
 def test_content_decides_and_other_files_are_only_counted(empty, folder):
     (folder / "no-suffix").write_bytes(CAT)
+    (folder / "really-jpeg.zip").write_bytes(CAT)
     (folder / "really-png.jpg").write_bytes(encoded(sample("rocket"), "PNG"))
     (folder / "notes.xmp").write_text("BM is not a bitmap")
     with (folder / "film.mp4").open("wb") as film:
         film.write(b"\0\0\0\x18ftypmp42")
         film.truncate(2**40)  # Sparse. Reading it all would never end.
-    assert "collection: 2\nSkipped: 0\nFiles that aren't images: 2" in cli("ingest", folder)
+    assert "collection: 3\nSkipped: 0\nFiles that aren't images: 2" in cli("ingest", folder)
 
 
 def test_a_second_run_reads_nothing_that_is_unchanged(empty, folder, monkeypatch):

@@ -1,10 +1,12 @@
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 from skimage import data
 
 from cbir.analysis.encoder import encode
+from cbir.analysis.model import model_files
 from cbir.arrays import unit
 
 
@@ -26,3 +28,13 @@ def test_the_float_graph_equals_the_reference(reference):
 def test_the_8_bit_graph_agrees_with_the_reference(reference):
     cosines = (unit(tokens(True)) * unit(reference)).sum(axis=1)
     assert cosines[0] > 0.99 and cosines.mean() > 0.99
+
+
+def test_no_two_neighbouring_weights_can_overflow_16_bits():
+    """Processors without VNNI add each two products of an activation, up to 255, and a weight in 16 bits."""
+    weights = [onnx.numpy_helper.to_array(t) for t in onnx.load(model_files()[0]).graph.initializer]
+    pairs = [w.astype(int).reshape(-1, 2, w.shape[1]) for w in weights if w.dtype == np.int8]
+    assert len(pairs) == 48
+    assert (
+        255 * max((sign * pair).clip(min=0).sum(axis=1).max() for pair in pairs for sign in (1, -1)) < 2**15
+    )
