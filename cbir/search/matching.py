@@ -158,7 +158,7 @@ class Matching:
                 else (link.object, link.subject, cost.swapaxes(1, 2))
             )
         for first, second in combinations(options, 2):
-            if sketch.objects[first].name == sketch.objects[second].name:
+            if sketch.objects[first].is_same_kind(sketch.objects[second]):
                 one_way, other_way = (
                     border_share(self._scene, options[a], options[b])
                     for a, b in ((first, second), (second, first))

@@ -2,26 +2,24 @@
 
 import dataclasses
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import combinations
 
 import numpy as np
 
 from ..analysis.result import Analysis
 from ..arrays import Array, unit
-from ..errors import BadInput, NotFound
+from ..errors import BadInput
 from ..parts import chosen_regions, in_box
-from ..recognition.library import Library
-from ..recognition.rules import Relation
 from ..storage.photos import load_analysis
 from ..storage.session import Session
 from ..storage.state import State
 from .colours import parse_colour
-from .links import Link, drawn_link
+from .links import drawn_link
 from .matching import Sketch
-from .query import MOST_OBJECTS, MOST_RELATIONS, Example, Need, Query, SketchObject
+from .query import Example, Need, Query, SketchObject
 from .rows import load_signatures
 from .similarity import Likeness
-from .typed import clauses
+from .stated import Stated, named
 from .wanted import Wanted
 
 FOCUS = 0.12  # In cosines: how sharply a box's regions count less for looking like what is outside it.
@@ -118,74 +116,3 @@ class Planner:
             else:
                 self._analyses[key] = load_analysis(self._session, self._state, key or 0)[0]
         return self._analyses[key]
-
-
-def named(library: Library, label: str | None, colour: str | None = None) -> Wanted:
-    """An object with this label, this colour, or both."""
-    wanted = Wanted(label or colour or "the example", colour=parse_colour(colour) if colour else None)
-    if not label:
-        return wanted
-    name, family = library.label(label), library.family(label)
-    ancestors = library.lineage(pattern)[1:] if (pattern := library.find(name)) else []
-    relatives = (*family, *(above.id for one in ancestors if (above := library.find(one))))
-    return dataclasses.replace(wanted, name=name, family=tuple(family), relatives=relatives)
-
-
-class Stated:
-    """Gathers stated relations. A name stands for the first object that bears it, or else adds one."""
-
-    def __init__(self, objects: list[Wanted], library: Library) -> None:
-        self._library = library
-        self.objects: list[Wanted] = []
-        self.links: list[Link] = []
-        for wanted in objects:
-            self._append(wanted)
-
-    def add_text(self, text: str) -> None:
-        for clause in clauses(text, self._library):
-            if clause.need != "required" or clause.box:
-                box = np.array(clause.box) if clause.box else None
-                self._append(dataclasses.replace(self._thing(clause.things[0]), need=clause.need, box=box))
-            elif not clause.relations:
-                self._number(clause.things[0])
-            for (subject, other), relation in zip(pairwise(clause.things), clause.relations, strict=True):
-                self.add(subject, relation, other)
-
-    def add(self, subject: str | int, relation: Relation, other: str | int) -> None:
-        first = self._number(subject)
-        self.links.append(Link(first, relation, self._number(other, first)))
-        if len(self.links) > MOST_RELATIONS:
-            raise BadInput(f"A query holds at most {MOST_RELATIONS} relations.")
-
-    def _number(self, thing: str | int, taken: int | None = None) -> int:
-        usable = [n for n, wanted in enumerate(self.objects) if wanted.need != "forbidden" and n != taken]
-        if isinstance(thing, int):
-            if thing not in usable:
-                raise BadInput(
-                    f"A relation joins two objects of the sketch that aren't forbidden, and {thing} isn't one."
-                )
-            return thing
-        wanted = self._thing(thing)
-        for number in usable:
-            held = self.objects[number]
-            if held.name == wanted.name and (wanted.colour is None or np.all(held.colour == wanted.colour)):
-                return number
-        return self._append(wanted)
-
-    def _thing(self, words: str) -> Wanted:
-        """A label, a colour, or a colour and then a label."""
-        try:
-            return named(self._library, words)
-        except NotFound as unknown:
-            colour, _, label = words.strip().partition(" ")
-            try:
-                parse_colour(colour)
-            except BadInput:
-                raise unknown from None
-            return named(self._library, label, colour)
-
-    def _append(self, wanted: Wanted) -> int:
-        self.objects.append(wanted)
-        if len(self.objects) > MOST_OBJECTS:
-            raise BadInput(f"A query holds at most {MOST_OBJECTS} objects.")
-        return len(self.objects) - 1

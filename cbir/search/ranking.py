@@ -21,7 +21,7 @@ from .plan import Plan
 from .query import Filters, Query
 from .rows import load_scene, load_signatures
 
-SHORTLIST = 332
+SHORTLIST = 360
 SUSPECTS, SUSPECTS_BY_COLOUR = 16, 6  # The photos whose pixels are compared with a lone example's.
 ITSELF = 0.99  # With a photo this alike in the collection, the example is no altered copy.
 COPY_SCORE = 0.9  # Copies score from here to 1.

@@ -38,6 +38,9 @@ class Wanted:
     box: Array | None = None  # None for anywhere.
     outline: Array | None = None
 
+    def is_same_kind(self, other: "Wanted") -> bool:
+        return self.name == other.name and bool(np.all(self.appearance == other.appearance))
+
     def mirrored(self) -> "Wanted":
         box = None if self.box is None else np.abs(self.box[[2, 1, 0, 3]] - [1, 0, 1, 0])
         return dataclasses.replace(

@@ -134,3 +134,8 @@ def test_a_photo_becomes_a_sketch_that_finds_it(photos, ids, scenes, tmp_path):
     assert (
         cli("search", "--sketch", tmp_path / "drawn.json", "--top", 1, "--paths") == f"{scenes}/island.jpg\n"
     )
+
+
+def test_two_borrowed_things_may_touch(photos, ids):
+    drawn = [{"like": {"photo": ids["meadow"], "box": box}, "box": box} for box in (HIGH, LOW)]
+    assert scores(photos, sketch=drawn)["meadow"] > 0.8
