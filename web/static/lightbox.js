@@ -54,7 +54,7 @@ export function lightbox(view) {
     if (hit) show(hit);
   }
 
-  dialog.onkeydown = ({ key }) => key in KEYS && step(KEYS[key]);
+  dialog.addEventListener("keydown", ({ key }) => key in KEYS && step(KEYS[key]));
   dialog.onclose = () => {
     document.body.append(byId("toast"));
     if (history.state?.lightbox) history.back();
