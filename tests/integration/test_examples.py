@@ -105,7 +105,13 @@ def test_suspects_are_found_among_many_without_all_pairs():
 
 def test_an_object_in_a_colour(photos, ids):
     wall = {"photo": ids["wall-left"], "box": LEFT}
+    regions = photos.describe(ids["wall-right"]).regions
     red, blue = (
-        {h.id: h.score for h in photos.search(examples=[wall | {"colour": c}])} for c in ("red", "blue")
+        next(
+            hit for hit in photos.search(examples=[wall | {"colour": colour}]) if hit.id == ids["wall-right"]
+        )
+        for colour in ("red", "blue")
     )
-    assert red[ids["wall-right"]] > 0.5 > blue[ids["wall-right"]]
+    assert {regions[number].label for number in red.why.matches[0].regions} == {"brick"}
+    assert "brick" not in {regions[number].label for number in blue.why.matches[0].regions}
+    assert red.score > blue.score
