@@ -35,4 +35,8 @@ def address(path, **query):
 
 
 def query(page):
-    return json.loads(parse_qs(urlsplit(page.url).query).get("q", ["{}"])[0])
+    """The search in the address. It asks the page, a frame later, since `page.url` lags behind."""
+    here = page.evaluate(
+        "new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(location.href), 50)))"
+    )
+    return json.loads(parse_qs(urlsplit(here).query).get("q", ["{}"])[0])

@@ -72,6 +72,7 @@ def test_brush_colours_and_forbidden_objects(page):
 
 def test_a_region_is_borrowed_from_a_result_and_hits_say_why(page):
     page.goto("/sketch")
+    expect(page.locator("#empty")).to_be_visible()
     page.get_by_label("Relations").fill("gravel inside grass")
     page.keyboard.press("Enter")
     best(page, "island")
@@ -89,6 +90,7 @@ def test_a_region_is_borrowed_from_a_result_and_hits_say_why(page):
 
 def test_a_slow_answer_never_overwrites_a_newer_one_and_errors_say_what_to_do(page):
     page.goto("/sketch")
+    expect(page.locator("#empty")).to_be_visible()
     held = []
     page.route("**/api/search*", lambda route: held.append(route), times=1)
     for text in "sky above gravel", "gravel inside grass":
