@@ -29,7 +29,11 @@ VARIANTS = [
     (Recipe("none", "layers"), Method(features="named", refinement="none")),
     (Recipe("none", "waterfall", directions="sampled"), Method("svm", "appearance", "skyline")),
 ]
-UNTAUGHT = [["sheep", "bicycle", "sign", "chair", "dog"], ["cow", "aeroplane", "flower", "book", "cat"]]
+UNTAUGHT = [  # All of MSRC's things but the horse, which it hardly has.
+    ["sheep", "bicycle", "sign", "chair", "dog"],
+    ["cow", "aeroplane", "flower", "book", "cat"],
+    ["car", "bird", "boat", "face", "body"],
+]
 
 
 @cache

@@ -19,12 +19,13 @@ from .distance import Prototypes, turns
 POSITIVE_WEIGHT = 3.0  # Millet's: a region that fits two patterns should be possible for both.
 # These were chosen by cross-validation on the Stanford and MSRC training photos.
 OWN_SHARE = 0.3  # Of each pattern's own question, beside that of which pattern is nearest.
-PRIOR = 0.003  # The penalty on slopes, for one photo's worth of evidence.
+PRIOR = 0.006  # The penalty on slopes, for one photo's worth of evidence.
 NAMED_SCALE = 0.1  # A named feature's standard deviation, beside an appearance vector's...
 APPEARANCE_VARIANCE = 0.6  # ...whose variances add up to this.
 NAMED_ALONE_SCALE = 0.5  # The same, where there is no appearance vector to lean on.
 BALANCE = 0.25  # 0 counts every pixel alike, and 1 every kind.
 BIAS_STEP = 0.3  # Keeps the optimiser's steps in the bias as telling as those in the slopes.
+EVENNESS, FEW_REGIONS = 3.0, 1000  # What is added to every variance: in means, and more so from few regions.
 STEPS = 200
 
 
@@ -63,9 +64,8 @@ def fit(
     bowls = np.hstack([features**2, (1 - features) ** 2])
     bowls[:, [ORIENTATION, ORIENTATION + len(NAMES)]] = 0
     bowl_scale = named_scale / (bowls.std(axis=0) + 0.02)
-    spread = float(appearance.var(axis=0).sum())
-    looks_scale = np.sqrt(APPEARANCE_VARIANCE / spread) if spread else 0.0
-    inputs = np.hstack([-bowls * bowl_scale, appearance * looks_scale]).astype(np.float32)
+    looks_scale = _whitening(appearance, shares)
+    inputs = np.hstack([-bowls * bowl_scale, appearance @ looks_scale]).astype(np.float32)
     centre = inputs.mean(axis=0)
     inputs -= centre
     prior = PRIOR / photos
@@ -98,7 +98,7 @@ def fit(
     from_zero, from_one = np.hsplit(slopes[:, : bowls.shape[1]] * bowl_scale, 2)
     weights = from_zero + from_one
     values = np.divide(from_one, weights, out=means.astype(float), where=weights > 0)
-    direction = slopes[:, bowls.shape[1] :] * looks_scale
+    direction = slopes[:, bowls.shape[1] :] @ looks_scale
     length = np.linalg.norm(direction, axis=1)
     at_prototype = (
         bias - slopes @ centre + turn_weight * turn_mean + length - (from_zero * values).sum(axis=1)
@@ -108,6 +108,23 @@ def fit(
     return Prototypes(
         values, weights / top[:, None], unit(direction), length / 2 / top, at_prototype / top, 1 / top
     )
+
+
+def _whitening(appearance: Array, shares: Array) -> Array:
+    """A symmetric matrix that shrinks the directions in which regions of one kind differ among themselves.
+
+    The prior is even after it, so a pattern leans on what its examples share, and not on their light or pose.
+    """
+    if not appearance.any():
+        return np.zeros((appearance.shape[1],) * 2, np.float32)
+    kind = shares.argmax(axis=1)
+    members = np.eye(shares.shape[1], dtype=np.float32)[kind]
+    within = appearance - (members.T @ appearance / np.maximum(members.sum(axis=0), 1)[:, None])[kind]
+    variances, axes = np.linalg.eigh(within.T @ within)
+    floor = variances.mean() * (EVENNESS + FEW_REGIONS / len(appearance)) + 1e-6
+    matrix = ((axes / np.sqrt(variances + floor)) @ axes.T).astype(np.float32)
+    scaled: Array = matrix * np.sqrt(APPEARANCE_VARIANCE / ((appearance @ matrix).var(axis=0).sum() + 1e-9))
+    return scaled
 
 
 def mean_features(features: Array, shares: Array) -> Array:

@@ -23,7 +23,9 @@ TIE = 1e-3  # Small enough to decide only among equal sums, where the most possi
 RULE_WEIGHT = 2.0
 LIKENESS = 9.0  # How sharply a region heeds those that look most like it.
 SURE = 3.0  # In log-odds: no look-alike counts for more than this, either way.
-SUPPORT_WEIGHT = 0.3  # In log-odds, when all its look-alikes are surely of one kind.
+SUPPORT_WEIGHT = 0.7  # In log-odds, when all its look-alikes are surely of one kind.
+ELSEWHERE_WEIGHT, TRACE = 0.1, 0.02  # For each factor of e in a kind's area elsewhere, counted from this.
+SMALL_BENEFIT = 0.4  # Of the doubt, in log-odds.
 FLOOR = 0.1  # No support makes a label of a candidate less possible than this.
 
 
@@ -67,7 +69,11 @@ def _by_learnt_rules(
     known -= log_odds(UNKNOWN_BELOW[library.method.recogniser])
     votes = (rows[:, :, None] == rows[:, None, :, :1]) * possibility[:, None, :, :1]
     support = (heed[:, :, None] @ votes)[:, :, 0]
-    odds = odds + SUPPORT_WEIGHT * support
+    elsewhere = (regions.area[:, None, None] @ votes)[:, :, 0] - area * possibility * (rows == rows[..., :1])
+    backing = SUPPORT_WEIGHT * support + ELSEWHERE_WEIGHT * np.log(elsewhere.clip(min=0) + TRACE)
+    # A large region can speak for itself. A small one is often doubtful only for lying on a border.
+    odds = odds + backing * (area <= LARGE)
+    known += SMALL_BENEFIT * (area <= LARGE)
     own = _with_unknown(
         np.where(possibility >= FLOOR, area * (odds - odds.max(axis=2, keepdims=True) + known), -np.inf)
     )
