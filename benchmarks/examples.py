@@ -34,17 +34,22 @@ def precision(hits, query, marked=()):
     )
 
 
-def holidays(photos):
-    queries = [photo for photo in everything(photos) if Path(photo.path).stem.endswith("00")]
-    row(
-        "Holidays",
-        float(np.mean([precision(everything(photos, photo=query.id), query) for query in queries])),
+def mean_precision(photos, queries):
+    return float(np.mean([precision(everything(photos, photo=query.id), query) for query in queries]))
+
+
+def holidays_precision(photos):
+    return mean_precision(
+        photos, [photo for photo in everything(photos) if Path(photo.path).stem.endswith("00")]
     )
 
 
-def corel(photos):
+def corel_precision(photos):
+    return mean_precision(photos, everything(photos))
+
+
+def feedback(photos):
     queries, figures = sorted(everything(photos), key=lambda photo: photo.path), []
-    row("Corel", float(np.mean([precision(everything(photos, photo=query.id), query) for query in queries])))
     for query in queries[:: options.step]:
         first = everything(photos, photo=query.id)
         marked = {hit.id: group(hit) == group(query) for hit in first[:21] if hit.id != query.id}
@@ -113,9 +118,10 @@ if __name__ == "__main__":
     options = arguments.parse_args()
     heading("Set", "mAP")
     with collection(options, "holidays", ["ingest", options.data / "holidays"]) as photos:
-        holidays(photos)
+        row("Holidays", holidays_precision(photos))
     with collection(options, "corel", ["ingest", options.data / "corel1k"]) as photos:
-        corel(photos)
+        row("Corel", corel_precision(photos))
+        feedback(photos)
         copies(photos)
     with taught(options, "MSRC") as photos:
         objects(photos, options.data / "msrc-v2/test")

@@ -45,7 +45,9 @@ def measured(photos, query, ids):
     took = 1000 * (time.perf_counter() - start)
     with photos.database.transaction() as session:
         state, parsed = photos.states.get(session), parse_query(query)
-        ranker = Ranker(session, state, parsed, Planner(session, state, parsed).plan(), page.as_of)
+        ranker = Ranker(
+            session, state, parsed, Planner(session, state, parsed, page.as_of).plan(), page.as_of
+        )
         exact = {scored.id: scored.score for scored in ranker.score(ids)}
     twentieth = sorted(exact.values())[-20]
     return np.mean([exact[hit.id] >= twentieth for hit in page.results]), took

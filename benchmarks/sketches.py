@@ -55,7 +55,7 @@ class Trial:
         self.baselines = [grid_words(maps, len(self.names)), label_grid(maps, len(self.names))]
 
     def cbir(self, sketch, **query):
-        known = self.photos.state.library.find
+        known = self.photos.state.library.members
         objects = [{"label": self.names[kind], "box": box} for kind, box in sketch if known(self.names[kind])]
         scores = (
             {hit.id: hit.score for hit in self.photos.search(sketch=objects, top=len(self.ids), **query)}

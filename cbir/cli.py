@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from .commands import care, choices, inspect, patterns, search
+from .commands import care, choices, inspect, patterns, search, words
 from .errors import CbirError
 
 GROUP = "cbir.commands"
@@ -63,5 +63,6 @@ for _command in (
     search.search,
     search.sketch,
     search.duplicates,
+    words.words,
 ):
     main.add_command(_command)

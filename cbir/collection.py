@@ -6,7 +6,7 @@ import weakref
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
@@ -35,6 +35,7 @@ from .storage.photos import load_analysis, load_photos, no_photo
 from .storage.relabel import relabel
 from .storage.sources import Sources
 from .storage.state import State, StateCache, create_state
+from .words.coverage import Words
 
 if TYPE_CHECKING:
     from .evaluation import Report
@@ -49,6 +50,9 @@ class Status(msgspec.Struct, frozen=True):
     offline: int  # Photos whose disk is away.
     stale_labels: int  # Photos that wait to be relabelled.
     paused: bool
+    words: Literal["off", "preparing", "on"]
+    words_pending: int  # Photos that text search doesn't cover yet.
+    words_problem: str | None
 
 
 class Label(msgspec.Struct, frozen=True):
@@ -71,6 +75,7 @@ class Collection:
         self.home, self.progress = open_home(home), progress
         self.database, self.states = Database(self.home), StateCache()
         self.sources = Sources(self.database)
+        self.words = Words(self.database, progress)
         self.close = weakref.finalize(self, self.database.close)
         with self.database.transaction() as session:
             create_state(session)

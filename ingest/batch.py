@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from cbir.analysis.result import Analysis
+from cbir.analysis.tasks import Analyse
 from cbir.analysis.workers import Executor
 from cbir.collection import Collection
 from cbir.errors import Unreadable
@@ -65,7 +66,7 @@ class Batcher:
             self._record([outcome])
         else:
             self._waiting[digest] = [outcome]
-            self._running[self._executor.submit(data, self._recipe)] = digest, size
+            self._running[self._executor.submit(Analyse(self._recipe), data)] = digest, size
         while (
             len(self._running) >= AHEAD * self._executor.size
             or sum(n for _, n in self._running.values()) > MOST_IN_HAND

@@ -14,6 +14,7 @@ from cbir.storage.sources import Source
 from .batch import RecipeChanged
 from .pipeline import Pipeline
 from .watcher import TICK_SECONDS, Watcher, bring_up_to_date, drop_homeless
+from .word_reader import WordReader
 
 TRIES = 3  # In a row, for a single ingest whose database goes away. The daemon tries for ever.
 STEADY_SECONDS = 20  # A try that lasts this long wasn't one of a row.
@@ -27,6 +28,7 @@ def update(photos: Collection, sources: Sequence[Source], executor: Executor) ->
         try:
             bring_up_to_date(photos, sources, set())
             _work(photos, sources, executor, tidy=True)
+            photos.words.finish(executor)
             return
         except DatabaseAway as error:
             failures = 1 if time.monotonic() - start > STEADY_SECONDS else failures + 1
@@ -37,6 +39,7 @@ def update(photos: Collection, sources: Sequence[Source], executor: Executor) ->
 
 def watch(photos: Collection, sources: Callable[[], list[Source]], executor: Executor) -> None:
     watcher, tidy = Watcher(photos, sources), True
+    reader = WordReader(photos, executor)
     watcher.start()
     try:
         while watcher.is_alive():
@@ -45,6 +48,7 @@ def watch(photos: Collection, sources: Callable[[], list[Source]], executor: Exe
             try:
                 _work(photos, sources(), executor, tidy)
                 tidy = False
+                reader.work(watcher.scanned.is_set)
             except DatabaseAway as error:
                 _wait_for_database(error)
                 tidy = True

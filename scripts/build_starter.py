@@ -1,10 +1,11 @@
-"""Rebuild the fitted numbers in cbir/starter from the training photos of three public sets.
+"""Rebuild the fitted numbers in cbir/starter from public photos.
 
     python scripts/build_starter.py DATA
 
 DATA holds stanford-background, msrc-v2 and labelmefacade, each with a labelled set in train/,
 and ade20k-landscapes. No set has masks for snow, sand or bare ground, so a model looked at some of
-those landscapes and drew the boxes in model_labelled_landscapes.tsv.
+those landscapes and drew the boxes in model_labelled_landscapes.tsv. The wider names also draw on half of
+corel1k, holidays and open-photos; see wider_names.py.
 """
 
 import csv
@@ -17,15 +18,20 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
+from public_photos import all_photos, is_fitted_on, see
 from skimage.color import rgb2lab
+from wider_names import Name, read_names, widened, with_named_regions
 
 from cbir.analysis.decode import decode
 from cbir.analysis.recipe import Recipe
+from cbir.analysis.regions import Regions
 from cbir.analysis.signature import COLOUR, colour_histogram
+from cbir.analysis.tasks import Analyse
 from cbir.analysis.workers import Workers, in_order
 from cbir.parts import box_mask
 from cbir.recognition.labelled_set import Labelled, open_set
-from cbir.recognition.learning import Evidence, gather, learn
+from cbir.recognition.learning import Evidence, gather, learn, learn_patterns
 from cbir.recognition.library import Library, Method, Pattern
 
 STARTER = Path(__file__).resolve().parent.parent / "cbir/starter"
@@ -53,6 +59,8 @@ PARENTS = {
     **dict.fromkeys(["bird", "cat", "cow", "dog", "horse", "sheep"], "animal"),
     **dict.fromkeys(["aeroplane", "bicycle", "boat", "car"], "vehicle"),
     "road": "ground",
+    "chair": "furniture",
+    **dict.fromkeys(["door", "window"], "building"),
 }
 SCENERY = ["building", "grass", "ground", "mountain", "road", "sand", "sky", "snow", "tree", "water"]
 MAY_BE = {
@@ -103,23 +111,42 @@ def without_foreground(evidence: Evidence) -> Evidence:
 
 def fit_patterns(data: Path, recipe: Recipe) -> None:
     with Workers() as workers:
-        analysed = in_order(
-            workers, ((photo, photo.data) for photo in chain(photos(data), landscapes(data))), recipe
-        )
+        jobs = ((photo, photo.data) for photo in chain(photos(data), landscapes(data)))
+        analysed = in_order(workers, jobs, Analyse(recipe))
         evidence = without_foreground(gather((photo, future.result()) for photo, future in analysed))
-    named = [
-        Pattern(name, synonyms=SYNONYMS.get(name, ()), parent=PARENTS.get(name)) for name in evidence.names
-    ]
-    for recogniser in "patterns", "svm":
-        library = learn(
-            Library(recipe.encoder, method=Method(recogniser)).with_patterns(named), evidence, "starter"
+    if recipe.encoder == "none":  # Histograms can't tell the wider names apart.
+        write_libraries(recipe, evidence, [], evidence.regions)
+    else:
+        paths = list(filter(is_fitted_on, all_photos(data)))
+        seen = see(paths)
+        write_libraries(recipe, evidence, read_names(paths, seen.maps, data), seen.regions)
+
+
+def write_libraries(recipe: Recipe, evidence: Evidence, wider: list[Name], regions: Regions) -> None:
+    taken = {word for name in wider for word in (name.pattern.name, *name.pattern.synonyms)}
+    narrow = [
+        Pattern(
+            name,
+            synonyms=tuple(s for s in SYNONYMS.get(name, ()) if s not in taken),
+            parent=PARENTS.get(name),
         )
-        packed = gzip.compress(msgspec.json.encode(library), mtime=0)
+        for name in evidence.names
+    ]
+    bare = Library(recipe.encoder).with_patterns(narrow)
+    named = bare.with_patterns(name.pattern for name in wider)
+    more = widened(bare, named, wider, regions).patterns[len(narrow) :] if wider else ()
+    for recogniser in "patterns", "svm":
+        # Rules need whole masks, so they are learnt before the named regions join.
+        library = learn(replace(bare, method=Method(recogniser)), evidence, "starter")
+        if wider:
+            library = learn_patterns(library, with_named_regions(evidence, named, wider, regions), "starter")
+        packed = gzip.compress(msgspec.json.encode(library.with_patterns(more)), mtime=0)
         (STARTER / f"{recipe.encoder}-{recogniser}.json.gz").write_bytes(packed)
-        print(recipe.encoder, recogniser, f"{len(library.patterns)} patterns in {len(packed):,} bytes")
+        print(recipe.encoder, recogniser, f"{len(narrow) + len(more)} patterns in {len(packed):,} bytes")
 
 
 if __name__ == "__main__":
-    fit_colours(Path(sys.argv[1]))
+    if not (STARTER / "colours.npy").exists():  # Stored signatures depend on it.
+        fit_colours(Path(sys.argv[1]))
     for encoder in "dinov2", "none":
         fit_patterns(Path(sys.argv[1]), Recipe(encoder))

@@ -139,6 +139,21 @@ def photos(new_database, filled_database, home):
         yield collection
 
 
+@pytest.fixture(scope="session")
+def worded_database(new_database, filled_database, tmp_path_factory):
+    url = new_database(filled_database)
+    with opened(url, tmp_path_factory.mktemp("home")):
+        cli("words", "enable")
+    return url
+
+
+@pytest.fixture
+def words_on(new_database, worded_database, home):
+    """As `photos`, with words on."""
+    with opened(new_database(worded_database), home) as collection:
+        yield collection
+
+
 @pytest.fixture
 def ids(photos):
     return {Path(photo.path).stem: photo.id for photo in photos.search(top=10_000)}

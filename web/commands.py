@@ -37,7 +37,7 @@ def serve(
     **choices: str | None,
 ) -> None:
     """Run everything: the database, the daemon and the web app."""
-    from cbir.analysis.model import model_files
+    from cbir.analysis.tasks import Analyse
 
     from .access import Access, access_token
     from .app import create_app
@@ -46,8 +46,7 @@ def serve(
 
     with _listen(host, port) as listener, opened(choices) as photos:
         photos.sources.add(folders)
-        if photos.state.recipe.encoder != "none":
-            model_files()
+        Analyse(photos.state.recipe).prepare()
         token = access_token(photos.home)
         access = Access(token, host)
         server = waitress_server(create_app(photos, access), listener)

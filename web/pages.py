@@ -8,7 +8,7 @@ from .context import PHOTO, collection
 
 pages = Blueprint("pages", __name__)
 
-PLAIN = ["example", "sketch", "patterns", "pattern", "folders", "duplicates", "saved"]
+PLAIN = ["words", "example", "sketch", "patterns", "pattern", "folders", "duplicates", "saved"]
 
 pages.add_url_rule("/", "gallery", partial(render_template, "gallery.html"))
 for _name in PLAIN:

@@ -1,14 +1,13 @@
 """DINOv2 (Oquab et al. 2023): one pass gives a vector for the photo and a grid of patch vectors."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Array
-from ..errors import CbirError
 from .model import PATCH, TRAINED_GRID, WIDTH, model_files
+from .runtime import run
 
 # ImageNet's channel statistics, which the model was trained with.
 MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
@@ -28,24 +27,8 @@ def encode(pixels: Array, quantised: bool = True) -> Encoding:
     patches = np.zeros((1, 1 + len(tiles), tiles.shape[1]), np.float32)
     patches[0, 1:] = (tiles - np.tile(MEAN, PATCH**2)) / np.tile(DEVIATION, PATCH**2)
     inputs = {"patches": patches, "positions": _positions(rows, columns, quantised)}
-    tokens = _session(quantised).run(None, inputs)[0][0]
+    tokens = run(model_files(quantised)[0], inputs)[0]
     return Encoding(tokens[0], tokens[1:].reshape(rows, columns, WIDTH))
-
-
-@cache
-def _session(quantised: bool) -> Any:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # A process per core is quicker than threads within one photo.
-    graph = model_files(quantised)[0]
-    try:
-        return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-    except Exception as error:  # ONNX Runtime's errors share no base class.
-        raise CbirError(
-            f"Can't load the model: {error}\nDelete {graph.parent}, and it is built again."
-        ) from error
 
 
 @lru_cache(maxsize=16)

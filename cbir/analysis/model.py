@@ -61,9 +61,7 @@ def _graph(weights: dict[str, Array], quantised: bool) -> bytes:
     from .transformer import Affine, Block, Graph
 
     def affine(*names: str) -> Affine:
-        return Affine(
-            *(np.concatenate([weights[f"{n}.{part}"] for n in names]) for part in ("weight", "bias"))
-        )
+        return Affine.of(weights.__getitem__, *names)
 
     def scaled(name: str, layer_scale: str) -> Affine:
         layer, scale = affine(name), weights[f"{layer_scale}.lambda1"]

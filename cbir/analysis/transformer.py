@@ -1,6 +1,6 @@
 """Build an ONNX graph of a transformer from its weights, so that nobody needs PyTorch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from onnx import TensorProto, helper, numpy_helper
 from ..arrays import Array
 
 FUSED = "com.microsoft"  # The domain of ONNX Runtime's fused operators.
-EPSILON = 1e-6  # Of layer normalisation, from the model's configuration.
+EPSILON = 1e-6  # Of layer normalisation, in both models.
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,11 @@ class Affine:
 
     weight: Array
     bias: Array
+
+    @classmethod
+    def of(cls, weights: Callable[[str], Array], *names: str) -> "Affine":
+        """The layers of these names in a model's file, side by side."""
+        return cls(*(np.concatenate([weights(f"{n}.{part}") for n in names]) for part in ("weight", "bias")))
 
 
 @dataclass(frozen=True)
@@ -36,8 +41,12 @@ class Block:
 class Graph:
     """Collects nodes and constants. Each method adds some, and returns the name of its result."""
 
-    def __init__(self, quantised: bool) -> None:
-        self._quantised = quantised
+    def __init__(self, quantised: bool, gelu: str = "none", by_token: bool = False) -> None:
+        """`gelu` names the approximation that the model was trained with.
+
+        `by_token` gives each token's 8 bits a scale of their own, for a model in which a few tokens dwarf the rest.
+        """
+        self._quantised, self._gelu, self._by_token = quantised, gelu, by_token
         self._nodes: list[Any] = []
         self._constants: list[TensorProto] = []
 
@@ -65,7 +74,13 @@ class Graph:
         reach = np.maximum(pairs.clip(min=0).sum(axis=2), -pairs.clip(max=0).sum(axis=2))
         step = np.maximum(reach.max(axis=1), 1e-12) / 127
         weight = self.constant(np.round(layer.weight.T / step).astype(np.int8))
-        return self.apply("DynamicQuantizeMatMul", x, weight, self.constant(step), "", bias, domain=FUSED)
+        if not self._by_token:
+            return self.apply("DynamicQuantizeMatMul", x, weight, self.constant(step), "", bias, domain=FUSED)
+        size = self.apply("ReduceMax", self.apply("Abs", x), self.constant(np.array([-1])))
+        y = self.apply(
+            "DynamicQuantizeMatMul", self.apply("Div", x, size), weight, self.constant(step), domain=FUSED
+        )
+        return self.apply("Add", self.apply("Mul", y, size), bias)
 
     def block(self, x: str, block: Block, heads: int) -> str:
         packed = self._norm_then_linear(x, block.attention_norm, block.query_key_value)
@@ -73,8 +88,11 @@ class Graph:
         self._nodes.append(helper.make_node("Split", [packed], parts, axis=2, num_outputs=3))
         attended = self.apply("MultiHeadAttention", *parts, num_heads=heads, domain=FUSED)
         x = self.apply("Add", x, self.linear(attended, block.attention_out))
-        hidden = self.apply("Gelu", self._norm_then_linear(x, block.feed_norm, block.feed_in))
-        return self.apply("Add", x, self.linear(hidden, block.feed_out))
+        return self.feed(x, block.feed_norm, block.feed_in, block.feed_out)
+
+    def feed(self, x: str, gain: Affine, first: Affine, second: Affine) -> str:
+        hidden = self.apply("Gelu", self._norm_then_linear(x, gain, first), approximate=self._gelu)
+        return self.apply("Add", x, self.linear(hidden, second))
 
     def _norm_then_linear(self, x: str, gain: Affine, layer: Affine) -> str:
         # The same function, with each channel's size shared evenly between activation and weight,
@@ -88,7 +106,7 @@ class Graph:
         """The model, whose inputs and output are float32 of shape (batch, tokens, any)."""
 
         def tokens(name: str) -> Any:
-            return helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", "tokens", None])
+            return helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * 3)
 
         graph = helper.make_graph(
             self._nodes, "transformer", [tokens(name) for name in inputs], [tokens(output)], self._constants

@@ -1,5 +1,6 @@
 """Analyse on all cores. Each worker is a process with one file at a time, so a crash costs that file only."""
 
+import importlib
 import os
 import pickle
 import queue
@@ -14,9 +15,7 @@ from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
 from ..errors import CbirError, Unreadable
-from .model import model_files
-from .recipe import Recipe
-from .result import Analysis
+from .tasks import Task
 
 PATIENCE = 120  # Seconds for one file. The largest that cbir accepts takes about a tenth of that.
 TRIES = 3
@@ -27,14 +26,15 @@ ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_M
 KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**26), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 
 Tag = TypeVar("Tag")
+Result = TypeVar("Result")
 
 
 class Executor(Protocol):
-    """Somewhere that `analyse` runs."""
+    """Somewhere that tasks run."""
 
     size: int  # How many files it works on at once.
 
-    def submit(self, data: bytes, recipe: Recipe) -> Future[Analysis]: ...
+    def submit(self, task: Task[Result], data: bytes) -> Future[Result]: ...
 
 
 def cores() -> int:
@@ -42,23 +42,24 @@ def cores() -> int:
 
 
 def in_order(
-    executor: Executor, jobs: Iterable[tuple[Tag, bytes]], recipe: Recipe
-) -> Iterator[tuple[Tag, Future[Analysis]]]:
-    """Each job's tag and future, with just enough submitted ahead to keep the executor busy."""
-    ahead: deque[tuple[Tag, Future[Analysis]]] = deque()
+    executor: Executor, jobs: Iterable[tuple[Tag, bytes]], task: Task[Result], ahead: int | None = None
+) -> Iterator[tuple[Tag, Future[Result]]]:
+    """Each job's tag and future, with some submitted `ahead`: by default, enough to keep the executor busy."""
+    submitted: deque[tuple[Tag, Future[Result]]] = deque()
     for tag, data in jobs:
-        ahead.append((tag, executor.submit(data, recipe)))
-        if len(ahead) > 2 * executor.size:
-            yield ahead.popleft()
-    yield from ahead
+        submitted.append((tag, executor.submit(task, data)))
+        if len(submitted) > (ahead or 2 * executor.size):
+            yield submitted.popleft()
+    yield from submitted
 
 
 class Workers:
     """A local executor. Processes start when first needed, or if `eager`, at once."""
 
     def __init__(self, size: int | None = None, eager: bool = False) -> None:
-        self.size, self._eager, self._has_model = size or cores(), eager, False
-        self._jobs: queue.SimpleQueue[tuple[Future[Analysis], bytes, Recipe] | None] = queue.SimpleQueue()
+        self.size, self._eager = size or cores(), eager
+        self._prepared: set[Task[Any]] = set()
+        self._jobs: queue.SimpleQueue[tuple[Future[Any], Task[Any], bytes] | None] = queue.SimpleQueue()
         self._processes: set[subprocess.Popen[bytes]] = set()
         self._closing = threading.Event()
         self._threads = [threading.Thread(target=self._feed, daemon=True) for _ in range(self.size)]
@@ -77,12 +78,12 @@ class Workers:
         for thread in self._threads:
             thread.join()
 
-    def submit(self, data: bytes, recipe: Recipe) -> Future[Analysis]:
-        if recipe.encoder != "none" and not self._has_model:
-            model_files()  # Here, so that a download shows its progress, and fails once.
-            self._has_model = True
-        future: Future[Analysis] = Future()
-        self._jobs.put((future, data, recipe))
+    def submit(self, task: Task[Result], data: bytes) -> Future[Result]:
+        if task not in self._prepared:
+            task.prepare()  # Here, so that a download shows its progress, and fails once.
+            self._prepared.add(task)
+        future: Future[Result] = Future()
+        self._jobs.put((future, task, data))
         return future
 
     def _feed(self) -> None:
@@ -142,15 +143,15 @@ def _work() -> None:
     os.nice(NICENESS)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A library that prints must not garble the answers.
-    from .analyse import analyse
+    importlib.import_module(".analyse", __package__)  # Now, while the first file is still being found.
 
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
-            data, recipe, patience = pickle.load(sys.stdin.buffer)
+            task, data, patience = pickle.load(sys.stdin.buffer)
             signal.alarm(patience)  # Unhandled, this ends the process even inside a decoder's loop.
             answer: object
             try:
-                answer = analyse(data, recipe)
+                answer = task(data)
             except CbirError as error:
                 answer = error
             except Exception as error:

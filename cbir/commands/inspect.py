@@ -19,7 +19,7 @@ def status(as_json: bool) -> None:
     if as_json:
         print_json(facts)
     else:
-        print_table([(name.replace("_", " "), value) for name, value in facts.items()])
+        print_table([(name.replace("_", " "), value) for name, value in facts.items() if value is not None])
 
 
 @click.command()

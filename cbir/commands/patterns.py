@@ -1,6 +1,7 @@
 """`cbir patterns`: see and change what can be recognised."""
 
 import re
+import shlex
 from typing import Any
 
 import click
@@ -74,6 +75,14 @@ def learn(name: str, parts: tuple[Any, ...], against: tuple[Any, ...]) -> None:
 
 
 @patterns.command()
+def starter() -> None:
+    """Add the starter patterns that the library lacks."""
+    with opened() as photos:
+        names = photos.patterns.add_starter()
+    click.echo(f"Added {len(names)} patterns: {', '.join(names)}." if names else "The library has them all.")
+
+
+@patterns.command()
 @click.argument("part", type=PartType())
 @click.argument("label")
 def correct(part: Any, label: str) -> None:
@@ -144,7 +153,9 @@ def suggest(as_json: bool) -> None:
         return
     for group, path in zip(groups, paths, strict=True):
         parts = " ".join(f"{part.photo}:{'+'.join(map(str, part.regions))}" for part in group.examples)
-        click.echo(f"In {group.photos} photos, such as {printable(path)}\n  cbir patterns learn NAME {parts}")
+        perhaps = f" Perhaps: {', '.join(group.names)}." * bool(group.names)
+        click.echo(f"In {group.photos} photos, such as {printable(path)}.{perhaps}")
+        click.echo(f"  cbir patterns learn {shlex.quote(group.names[0]) if group.names else 'NAME'} {parts}")
     if not groups:
         click.echo("No unknown thing turns up in several photos.")
 

@@ -26,6 +26,8 @@ def _numbers(ctx: click.Context, param: click.Parameter, text: str | None) -> li
 
 @click.command()
 @click.argument("relations", nargs=-1, metavar="[RELATIONS]")
+@click.option("--text", metavar="WORDS", help="Find photos that fit this text. It needs `cbir words enable`.")
+@click.option("--avoid", metavar="WORDS", multiple=True, help="And that don't show this.")
 @click.option("--image", metavar="FILE", multiple=True, help="Find photos like this one.")
 @click.option("--photo", type=int, metavar="ID", multiple=True, help="Or like this one of the collection.")
 @click.option("--unlike", metavar="FILE", multiple=True, help="A negative example.")
@@ -59,12 +61,19 @@ def _numbers(ctx: click.Context, param: click.Parameter, text: str | None) -> li
 @click.option("--print0", is_flag=True, help="Print bare paths, each ended by NUL, for xargs -0.")
 @json_option
 def search(as_json: bool, paths: bool, print0: bool, **options: Any) -> None:
-    """Find photos by example, by sketch, or by RELATIONS such as "sky above water, no person"."""
+    """Find photos by example, by text, by sketch, or by RELATIONS such as "sky above water, no person"."""
     fields = _fields(options)
     if not fields:
-        raise click.UsageError("Say what to look for: an --image, a --sketch, some RELATIONS, or a filter.")
+        raise click.UsageError(
+            "Say what to look for: an --image, a --text, a --sketch, some RELATIONS, or a filter."
+        )
     with cbir.Collection() as photos:
         page = photos.page(**fields)
+    if page.coverage is not None and page.coverage < 1:
+        click.echo(
+            f"Words cover {page.coverage:.1%} of the photos so far. `cbir words enable` does the rest.",
+            err=True,
+        )
     if as_json:
         print_json(page)
     elif paths or print0:
@@ -113,7 +122,15 @@ def _from_file(path: str) -> dict[str, Any]:
 def _in_brief(why: "Why") -> str:
     found = [f"{m.name} {m.possibility:.2f}" if m.regions else f"no {m.name}" for m in why.matches]
     alike = [f"{name} {value:.2f}" for name, value in why.similarity.items() if name != "layout"]
-    return ", ".join([*["a copy"] * why.copy, *found, *alike, *["mirrored"] * why.mirrored])
+    return ", ".join(
+        [
+            *["a copy"] * why.copy,
+            *found,
+            *alike,
+            *[f"text {why.text or 0:.2f}"] * (why.text is not None),
+            *["mirrored"] * why.mirrored,
+        ]
+    )
 
 
 @click.command()

@@ -13,6 +13,7 @@ from .library import Library
 # These were chosen by teaching MSRC's things from a few regions of its training photos.
 EXAMPLE_WEIGHT = 10.0  # All examples together count as this many photos...
 SAMPLE_WEIGHT = 60.0  # ...and the sample as this many at most.
+ALONE = 4.0  # Counter-examples with no example beside them count this many times less.
 TOO_ALIKE = 0.45  # An unlabelled region this like the examples may well be one, so it is no evidence against.
 
 
@@ -29,7 +30,7 @@ def learn_from_regions(library: Library, name: str, marks: Sequence[Marked], sam
     marked, is_example = np.zeros_like(regions.area), np.zeros((len(regions), 1), bool)
     marked[: len(marks)] = np.sqrt([mark.area for mark in marks])
     is_example[: len(marks), 0] = [mark.is_example for mark in marks]
-    weight = EXAMPLE_WEIGHT / (marked * is_example).sum()
+    weight = EXAMPLE_WEIGHT / ((marked * is_example).sum() or marked.sum() * ALONE)
     examples, others = marked * is_example * weight, marked * ~is_example * weight
 
     centre = regions.appearance[regions.area > 0].mean(axis=0)
@@ -43,4 +44,6 @@ def learn_from_regions(library: Library, name: str, marks: Sequence[Marked], sam
         believed = near.reshape(unlabelled.shape) > 0.5
     against = unlabelled * (1 - believed) * (likeness < TOO_ALIKE)
     shares = np.stack([others + against, examples + unlabelled * believed], axis=2)
+    if not shares[..., 1].any():
+        return library
     return learn_patterns(library, Evidence(regions, shares, [name]), old.origin if old else "regions")

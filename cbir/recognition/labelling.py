@@ -11,6 +11,7 @@ from .library import Library
 from .refinement import UNKNOWN_BELOW, refine
 
 FAINTEST = 0.02  # A pattern less possible than this is no candidate.
+SPECIFIC = 0.7  # A kind this possible takes the label from its parent, which is then true as well.
 
 
 @cache
@@ -48,5 +49,12 @@ def label(regions: Regions, library: Library) -> Array:
     ids = library.ids[rows] * held
     labels["pattern"], labels["possibility"], labels["necessity"] = ids, possibility, necessity * held
     labels["before"] = ids[..., 0] * (possibility[..., 0] >= threshold)
+    choice = _narrowed(choice, rows, possibility, library)
     labels["label"] = np.take_along_axis(np.pad(ids, ((0, 0), (0, 0), (0, 1))), choice[..., None], 2)[..., 0]
     return labels
+
+
+def _narrowed(choice: Array, rows: Array, possibility: Array, library: Library) -> Array:
+    chosen = np.take_along_axis(rows, choice[..., None] % KEPT, 2)
+    narrower = library.includes[chosen, rows] & (rows != chosen) & (possibility >= SPECIFIC)
+    return np.where((choice < KEPT) & narrower.any(axis=2), narrower.argmax(axis=2), choice)

@@ -21,7 +21,7 @@ from .rules import Rules, tables
 
 MOST_IDS = 2**16 - 1  # Stored candidates name their pattern in 16 bits, and 0 is none.
 
-Origin = Literal["starter", "set", "regions", "file"]
+Origin = Literal["starter", "set", "regions", "word", "file"]
 Recogniser = Literal["patterns", "svm"]
 Features = Literal["all", "named", "appearance"]
 Refinement = Literal["learnt", "skyline", "remove-only", "none"]
@@ -91,7 +91,7 @@ class Library(msgspec.Struct, frozen=True, dict=True):
     def pattern(self, name: str) -> Pattern:
         if pattern := self.find(name):
             return pattern
-        raise self._unknown(name)
+        raise self.unknown(name)
 
     def label(self, name: str) -> str:
         """The library's own spelling of a pattern's or a parent's name."""
@@ -120,15 +120,21 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         """As `members`, for a name that a user gave."""
         if members := self.members(name):
             return members
-        raise self._unknown(name)
+        raise self.unknown(name)
 
     @cached_property
     def kin(self) -> Array:
         """(patterns, patterns): which are the same, or ancestor and descendant, and so not rivals."""
-        kin = np.zeros((len(self.patterns),) * 2, bool)
+        kin: Array = self.includes | self.includes.T
+        return kin
+
+    @cached_property
+    def includes(self) -> Array:
+        """(patterns, patterns): whether the second is the first, or descends from it."""
+        includes = np.zeros((len(self.patterns),) * 2, bool)
         for row, pattern in enumerate(self.patterns):
-            kin[row, self.rows(pattern.name)] = True
-        return kin | kin.T
+            includes[row, self.rows(pattern.name)] = True
+        return includes
 
     @cached_property
     def evaluation(self) -> Array:
@@ -219,7 +225,7 @@ class Library(msgspec.Struct, frozen=True, dict=True):
                 families.setdefault(folded(name) if self.find(name) else stem(name), []).append(pattern.id)
         return families
 
-    def _unknown(self, name: str) -> NotFound:
+    def unknown(self, name: str) -> NotFound:
         words = {folded(label): label for label in self.labels}
         words |= {word: pattern.name for word, pattern in self._spellings[0].items()}
         nearest = dict.fromkeys(

@@ -14,8 +14,8 @@ from ..analysis.signature import COLOUR, SIZE
 from ..arrays import Array
 from ..photo import Photo
 from ..storage.session import Session
+from ..storage.vectors import load_signatures
 from .query import Balance
-from .rows import load_signatures
 from .similarity import Likeness
 
 NEAR = 0.93  # The likeness of two frames of a burst. Two views of one scene are mostly below 0.9.
@@ -39,8 +39,8 @@ def duplicate_groups(session: Session) -> list[list[int]]:
     alike = np.zeros(len(pairs), bool)
     for start in range(0, len(pairs), AT_ONCE):
         batch = ids[pairs[start : start + AT_ONCE]]
-        found, signatures = load_signatures(session, np.unique(batch).tolist())
-        one, other = _scaled(signatures)[np.searchsorted(found, batch.T)]
+        found = np.unique(batch)
+        one, other = _scaled(load_signatures(session, found.tolist()))[np.searchsorted(found, batch.T)]
         alike[start : start + AT_ONCE] = np.einsum("ij,ij->i", one, other) >= NEAR
     groups = [ids[group].tolist() for group in _groups(pairs[alike], len(ids))]
     grouped = {photo for group in groups for photo in group}
@@ -49,10 +49,7 @@ def duplicate_groups(session: Session) -> list[list[int]]:
 
 def stacks(session: Session, photos: Sequence[Photo]) -> list[list[int]]:
     """Among a page of photos, the ids of each burst or set of copies, in the page's order."""
-    ids, signatures = load_signatures(session, [photo.id for photo in photos])
-    rows = {photo: row for row, photo in enumerate(ids)}
-    photos = [photo for photo in photos if photo.id in rows]
-    scaled = _scaled(signatures)[[rows[photo.id] for photo in photos]]
+    scaled = _scaled(load_signatures(session, [photo.id for photo in photos]))
     taken, likeness = np.array([photo.taken for photo in photos], "datetime64[s]"), scaled @ scaled.T
     in_burst = (np.abs(taken[:, None] - taken) <= np.timedelta64(BURST_SECONDS, "s")) & (likeness >= IN_BURST)
     pairs = np.argwhere(np.triu(in_burst | (likeness >= NEAR), 1))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice, takewhile
+from typing import Any
 
 from msgspec.structs import asdict
 
@@ -21,8 +22,8 @@ WIDENING = 4  # A shortlist's best quarter is served before the next, four times
 
 def search(session: Session, state: State, query: Query) -> Page:
     as_of = session.value("last_photo") if query.as_of is None else query.as_of
-    plan = Planner(session, state, query).plan()
-    if not plan.likeness and not plan.sketches:
+    plan = Planner(session, state, query, as_of).plan()
+    if not plan.is_ranked:
         return _browse(session, state, query, as_of)
     end = query.offset + query.top
     if end > MOST_RESULTS:
@@ -36,12 +37,13 @@ def search(session: Session, state: State, query: Query) -> Page:
     else:
         found = list(islice(ranked, query.best or query.top))
         found, more = _by_date(session, found, query.sort == "newest"), len(found) > end
-    page = {scored.id: (scored, score) for scored, score in found[query.offset : end]}
-    hits = [
-        Hit(**asdict(photo), score=page[photo.id][1], why=ranker.why(page[photo.id][0]))
-        for photo in load_photos(session, list(page))
-    ]
-    return Page(hits, as_of, more)
+    page = found[query.offset : end]
+    whys = ranker.whys([scored for scored, _ in page])
+    details: dict[int, dict[str, Any]] = {
+        scored.id: {"score": score, "why": why} for (scored, score), why in zip(page, whys, strict=True)
+    }
+    hits = [Hit(**asdict(photo), **details[photo.id]) for photo in load_photos(session, list(details))]
+    return Page(hits, as_of, more, session.value("coverage") if plan.text else None)
 
 
 def _in_order(ranker: Ranker, once: bool) -> Iterator[tuple[Scored, float]]:
@@ -80,4 +82,4 @@ def _browse(session: Session, state: State, query: Query, as_of: int) -> Page:
     name = "oldest_photos" if query.sort == "oldest" else "newest_photos"
     ids = session.column(name, offset=query.offset, count=query.top + 1, **filters)
     hits = [Hit(**asdict(photo), score=1.0, why=Why()) for photo in load_photos(session, ids[: query.top])]
-    return Page(hits, as_of, len(ids) > query.top)
+    return Page(hits, as_of, len(ids) > query.top, None)

@@ -19,6 +19,7 @@ class Match(msgspec.Struct, frozen=True):
     hesitation: float = 0.0
     consistency: float = 0.0
     place: float | None = None  # From 0 to 1, for an object that was drawn.
+    word: bool = False  # The library lacks its name, so it was learnt on the spot.
 
 
 class RelationDegree(msgspec.Struct, frozen=True):
@@ -34,6 +35,7 @@ class Why(msgspec.Struct, frozen=True):
     mirrored: bool = False
     similarity: dict[str, float] = {}  # To the examples: content, colour and layout.
     copy: bool = False  # The example's pixels are in this photo.
+    text: float | None = None  # From 0 to 1: how well the photo fits the text.
 
 
 class Hit(Photo, frozen=True):
@@ -45,3 +47,4 @@ class Page(msgspec.Struct, frozen=True):
     results: list[Hit]
     as_of: int  # Pass it with the next offset, and photos ingested meanwhile won't shift the pages.
     more: bool
+    coverage: float | None  # For a query with text, the share of the collection that has been read for words.

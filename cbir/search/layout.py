@@ -157,7 +157,7 @@ def _kinds(wanted: Wanted) -> dict[int, float]:
 def _block(wanted: Wanted, sketch: Sketch) -> Array:
     block = np.zeros(BLOCK)
     if wanted.need == "forbidden":
-        block[BARRED] = -TEMPERATURE * max(1, len(sketch.objects) - 1) * float(wanted.field().mean())
+        block[BARRED] = -TEMPERATURE * max(1, len(sketch.objects) - 1) * float(wanted.field.mean())
         return block
     exact = 0 if wanted.box is None else min(1, 2 * sketch.exactness)
     block[PLACED], block[UNPLACED] = (

@@ -46,7 +46,7 @@ class Sketch:
     @property
     def left_out(self) -> float:
         """The cost of a large object that isn't drawn. The more of the frame is drawn on, the odder that is."""
-        fields = [one.field() for one in self.objects if one.box is not None and one.need != "forbidden"]
+        fields = [one.field for one in self.objects if one.box is not None and one.need != "forbidden"]
         return costs.LEFT_OUT * min(1, 2 * self.exactness) * float(np.any(fields, axis=0).mean()) ** 2
 
 
@@ -137,7 +137,7 @@ class Matching:
 
     def _place_cost(self, objects: Objects, wanted: Wanted, box: Array) -> Array:
         cost = costs.place_cost(objects.box, box)
-        drawn = float(wanted.field().mean())
+        drawn = float(wanted.field.mean())
         cost += HOLLOW * np.log(FILL * drawn / objects.area).clip(0, 1)
         if wanted.outline is not None:
             shared = np.minimum(objects.mean(wanted.covers(self._scene.regions.boxes)) * objects.area, drawn)
@@ -218,7 +218,7 @@ class Matching:
             if regions and options.place is not None:
                 place = round(float(np.exp(-options.place[at] / TEMPERATURE)), 3)
         if not regions:
-            return Match(number, wanted.name, wanted.need)
+            return Match(number, wanted.name, wanted.need, word=bool(wanted.word))
         p, n, consistency = (
             round(float(v[at]), 3) for v in (degrees.possibility, degrees.necessity, degrees.consistency)
         )
@@ -235,4 +235,5 @@ class Matching:
             round(hesitation(p, n), 3),
             consistency,
             place,
+            bool(wanted.word),
         )

@@ -15,6 +15,7 @@ KEYWORDS = {"need", "where", "sort", "orientation", "relation"}
 LISTS = {
     *Filters.__struct_fields__,
     "relations",
+    "avoid",
     "right",
     "wrong",
     "regions",

@@ -1,7 +1,10 @@
 """Resolve a query's names, pictures and words into what the rankers need."""
 
 import dataclasses
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -10,16 +13,19 @@ from ..analysis.result import Analysis
 from ..arrays import Array, unit
 from ..errors import BadInput
 from ..parts import chosen_regions, in_box
+from ..recognition.names import tidy
 from ..storage.photos import load_analysis
 from ..storage.session import Session
 from ..storage.state import State
+from ..storage.vectors import load_meanings, load_signatures
+from ..words.lexicon import Lexicon
 from .colours import parse_colour
 from .links import drawn_link
 from .matching import Sketch
-from .query import Example, Need, Query, SketchObject
-from .rows import load_signatures
+from .query import MOST_AVOIDED, Example, Need, Query, SketchObject
 from .similarity import Likeness
 from .stated import Stated, named
+from .text import Text
 from .wanted import Wanted
 
 FOCUS = 0.12  # In cosines: how sharply a box's regions count less for looking like what is outside it.
@@ -29,28 +35,78 @@ FOCUS = 0.12  # In cosines: how sharply a box's regions count less for looking l
 class Plan:
     likeness: Likeness | None
     sketches: list[Sketch]  # As drawn, and perhaps mirrored.
+    text: Text | None
     original: Analysis | None  # A lone example, which may be an altered copy of a photo.
+    example_meanings: (
+        Callable[[], Array] | None
+    )  # With words on. An upload's is costly, so they wait to be asked for.
+
+    @property
+    def has_examples(self) -> bool:
+        return bool(self.likeness and len(self.likeness.positives))
+
+    @property
+    def is_ranked(self) -> bool:
+        return self.has_examples or bool(self.sketches or (self.text and self.text.wanted is not None))
 
 
 class Planner:
-    def __init__(self, session: Session, state: State, query: Query) -> None:
+    def __init__(self, session: Session, state: State, query: Query, as_of: int) -> None:
         self._session, self._state, self._query = session, state, query
+        self._lexicon = Lexicon(session, state, as_of)
         self._analyses: dict[bytes | int | None, Analysis] = {}
 
     def plan(self) -> Plan:
-        query = self._query
-        sketches = self._sketches()
+        query, text, sketches = self._query, self._text(), self._sketches()
         wholes = [example for example in query.all_examples if not example.is_object]
         positives, negatives = (
-            [self._analysis(example).signature for example in wholes if example.negative == negative]
-            + list(load_signatures(self._session, marked)[1] if marked else [])
+            [
+                (example, self._analysis(example).signature)
+                for example in wholes
+                if example.negative == negative
+            ]
+            + self._marked(marked)
             for negative, marked in ((False, query.right), (True, query.wrong))
         )
-        if negatives and not positives and not sketches:
-            raise BadInput("The query only says what is wrong. Add an example, a sketch or relations.")
-        likeness = Likeness.of(positives, negatives, query.balance) if positives or negatives else None
-        is_lone = len(wholes) == 1 and not wholes[0].negative and not sketches
-        return Plan(likeness, sketches, self._analysis(wholes[0]) if is_lone else None)
+        likeness, meanings = None, None
+        if positives or negatives:
+            likeness = Likeness.of([s for _, s in positives], [s for _, s in negatives], query.balance)
+        if positives and query.balance.content and self._lexicon.is_on:
+            meanings = partial(self._meanings, [example for example, _ in positives + negatives])
+        is_lone = len(wholes) == 1 and not wholes[0].negative and not sketches and (query.copies or not text)
+        plan = Plan(likeness, sketches, text, self._analysis(wholes[0]) if is_lone else None, meanings)
+        if (negatives or text) and not plan.is_ranked:
+            raise BadInput(
+                "The query only says what is wrong. Add a text, an example, a sketch or relations."
+            )
+        return plan
+
+    def _text(self) -> Text | None:
+        if self._query.text is not None and not tidy(self._query.text):
+            raise BadInput("The text is empty. Write, say: a red bus.")
+        wanted, avoided = tidy(self._query.text or ""), ",".join(self._query.avoid)
+        words = list(dict.fromkeys(filter(None, re.split(r" ?[,;、] ?", tidy(avoided)))))
+        if len(words) > MOST_AVOIDED:
+            raise BadInput(f"A query avoids at most {MOST_AVOIDED} things.")
+        if not wanted and not words:
+            return None
+        meanings = self._lexicon.meanings([*words, wanted] if wanted else words)
+        return Text(meanings[-1] if wanted else None, meanings[: len(words)])
+
+    def _marked(self, ids: list[int]) -> list[tuple[Example, Array]]:
+        """Without the photos that have gone since they were marked."""
+        ids = sorted(set(ids))
+        if not ids:
+            return []
+        signatures = load_signatures(self._session, ids)
+        return [(Example(photo=i), one) for i, one in zip(ids, signatures, strict=True) if one.any()]
+
+    def _meanings(self, examples: list[Example]) -> Array:
+        meanings = load_meanings(self._session, [example.photo or 0 for example in examples])
+        for row, example in enumerate(examples):
+            if example.image is not None:
+                meanings[row] = self._lexicon.picture_meaning(self._analysis(example).thumbnail)
+        return meanings
 
     def _sketches(self) -> list[Sketch]:
         query = self._query
@@ -59,7 +115,7 @@ class Planner:
         placed = [
             (n, one.box) for n, one in enumerate(objects) if one.box is not None and one.need != "forbidden"
         ]
-        stated = Stated(objects, self._state.library)
+        stated = Stated(objects, self._state.library, self._lexicon)
         for relation in query.relations:
             if isinstance(relation, str):
                 stated.add_text(relation)
@@ -76,7 +132,7 @@ class Planner:
         box = np.array(drawn.box) if drawn.box else None
         if outline is not None:
             box = np.concatenate([outline.min(axis=0), outline.max(axis=0)])
-        wanted = named(self._state.library, drawn.label, drawn.colour)
+        wanted = named(self._state.library, self._lexicon, drawn.label, drawn.colour)
         appearance = self._borrowed(drawn.like)[0] if drawn.like else None
         return dataclasses.replace(wanted, need=drawn.need, appearance=appearance, box=box, outline=outline)
 

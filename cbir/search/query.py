@@ -14,6 +14,7 @@ MOST_POINTS = 500
 MOST_RELATIONS = 24
 MOST_EXAMPLES = 8
 MOST_MARKS = 200
+MOST_AVOIDED = 8
 MOST_VALUES = 50
 MOST_RESULTS = 10_000
 
@@ -116,6 +117,9 @@ class Query(Piece, frozen=True):
     copies: bool = False
     right: Annotated[list[PhotoId], Meta(max_length=MOST_MARKS)] = []
     wrong: Annotated[list[PhotoId], Meta(max_length=MOST_MARKS)] = []
+
+    text: Annotated[str, Meta(max_length=1000)] | None = None
+    avoid: Annotated[list[Word], Meta(max_length=MOST_AVOIDED)] = []
 
     sketch: Annotated[list[SketchObject], Meta(max_length=MOST_OBJECTS)] = []
     relations: Annotated[

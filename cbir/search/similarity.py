@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..analysis.signature import COLOUR, CONTENT, LAYOUT, SIZE
-from ..arrays import Array
+from ..arrays import Array, unit
 from .query import Balance
 
 BLOCKS = {"content": CONTENT, "colour": COLOUR, "layout": LAYOUT}
@@ -20,6 +20,7 @@ FRIENDS, FRIEND_WEIGHT, FRIEND_POWER = 60, 0.7, 3  # The query borrows this much
 UNRELATED = -0.45  # What a photo comes to that is like nothing at all. It scores about 0.
 SAME = 0.9  # From here to 1, likeness speaks for itself, and those two corrections fade out.
 AWAY = 0.3  # How far the query moves away from the negatives.
+MEANING_SHARE = 0.5
 NEGATIVE_REACH = 0.25
 NEUTRAL = 0.35  # The likeness of photos that have nothing much in common.
 
@@ -32,6 +33,26 @@ class Likeness:
     positives: Array  # (examples, SIZE), scaled
     negatives: Array
     mean: Array  # Of the positives, unscaled.
+
+    @property
+    def has_meanings(self) -> bool:
+        return len(self.scale) > SIZE
+
+    @staticmethod
+    def joined(signatures: Array, meanings: Array) -> Array:
+        from ..words.bridge import bridge
+
+        return np.hstack([signatures, unit(bridge().centred(meanings))])
+
+    def with_meanings(self, meanings: Array) -> "Likeness":
+        """With a share of content's weight on a further block. `meanings` are the positives', then the negatives'."""
+        content = self.scale[CONTENT.start]
+        change = np.ones(SIZE + meanings.shape[1], np.float32)
+        change[CONTENT], change[SIZE:] = np.sqrt(1 - MEANING_SHARE), np.sqrt(MEANING_SHARE) * content
+        scale = np.pad(self.scale, (0, meanings.shape[1]), constant_values=1) * change
+        examples = self.joined(np.vstack([self.positives, self.negatives]), meanings) * change
+        good, bad = np.split(examples, [len(self.positives)])
+        return Likeness(scale, good, bad, self.mean)
 
     @classmethod
     def of(cls, positives: list[Array], negatives: list[Array], balance: Balance) -> "Likeness":
@@ -67,6 +88,9 @@ class Likeness:
             shared = np.where(is_self[:, friends], scores[:, None], among[:, friends]) @ (votes / votes.sum())
             change = FRIEND_WEIGHT * shared - CROWD_WEIGHT * np.maximum(crowding, UNCROWDED)
             scores = scores + change * ((1 - best) / (1 - SAME)).clip(0, 1)
+            scores = np.minimum(
+                scores, (1 + best) / 2
+            )  # Nothing else draws level with the very same picture.
             scores = (scores - UNRELATED) / (1 - UNRELATED)
         if len(self.negatives):
             scores = scores - AWAY * (photos @ self.negatives.T).mean(axis=1).clip(min=0) * (1 - best)
@@ -80,6 +104,7 @@ class Likeness:
         factor: Array = 1 / (1 + (np.maximum(against - best + 0.05, 0) / NEGATIVE_REACH) ** 2)
         return factor
 
-    def parts(self, signature: Array) -> dict[str, float]:
-        """The cosine of each block with the positives', on average."""
-        return {name: round(float(self.mean[block] @ signature[block]), 3) for name, block in BLOCKS.items()}
+    def parts(self, signatures: Array) -> list[dict[str, float]]:
+        """For each photo, the cosine of each block with the positives', on average."""
+        cosines = np.stack([signatures[:, block] @ self.mean[block] for block in BLOCKS.values()], axis=1)
+        return [dict(zip(BLOCKS, row, strict=True)) for row in cosines.astype(float).round(3).tolist()]

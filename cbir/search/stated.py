@@ -5,9 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..errors import BadInput, NotFound
+from ..errors import BadInput
 from ..recognition.library import Library
 from ..recognition.rules import Relation
+from ..words.lexicon import Lexicon
 from .colours import parse_colour
 from .links import Link
 from .query import MOST_OBJECTS, MOST_RELATIONS
@@ -15,22 +16,33 @@ from .typed import clauses
 from .wanted import Wanted
 
 
-def named(library: Library, label: str | None, colour: str | None = None) -> Wanted:
-    """An object with this label, this colour, or both."""
+def named(library: Library, lexicon: Lexicon, label: str | None, colour: str | None = None) -> Wanted:
+    """An object with this label, this colour, or both. A label that the library lacks is learnt as a word."""
     wanted = Wanted(label or colour or "the example", colour=parse_colour(colour) if colour else None)
     if not label:
         return wanted
-    name, family = library.label(label), library.family(label)
-    ancestors = library.lineage(pattern)[1:] if (pattern := library.find(name)) else []
+    if family := library.members(label):
+        wanted = dataclasses.replace(wanted, name=library.label(label), family=tuple(family))
+        pattern = library.find(wanted.name)
+    else:
+        pattern = lexicon.pattern(label)
+        wanted = dataclasses.replace(
+            wanted, name=pattern.name, word=Library(library.encoder, (pattern,)).prototypes
+        )
+    ancestors = library.lineage(pattern)[1:] if pattern else []
+    if (
+        wanted.word and ancestors
+    ):  # Which of its parent's kinds a word is can't be told, so none is its rival.
+        family = library.members(ancestors[0])
     relatives = (*family, *(above.id for one in ancestors if (above := library.find(one))))
-    return dataclasses.replace(wanted, name=name, family=tuple(family), relatives=relatives)
+    return dataclasses.replace(wanted, relatives=relatives)
 
 
 class Stated:
     """Gathers stated relations. A name stands for the first object that bears it, or else adds one."""
 
-    def __init__(self, objects: list[Wanted], library: Library) -> None:
-        self._library = library
+    def __init__(self, objects: list[Wanted], library: Library, lexicon: Lexicon) -> None:
+        self._library, self._lexicon = library, lexicon
         self.objects: list[Wanted] = []
         self.links: list[Link] = []
         for wanted in objects:
@@ -69,18 +81,21 @@ class Stated:
 
     def _thing(self, words: str) -> Wanted:
         """A label, a colour, or a colour and then a label."""
-        try:
-            return named(self._library, words)
-        except NotFound as unknown:
-            colour, _, label = words.strip().partition(" ")
-            try:
-                parse_colour(colour)
-            except BadInput:
-                raise unknown from None
-            return named(self._library, label, colour)
+        colour, _, label = words.strip().partition(" ")
+        if self._library.members(words) or not _is_colour(colour):
+            return named(self._library, self._lexicon, words)
+        return named(self._library, self._lexicon, label, colour)
 
     def _append(self, wanted: Wanted) -> int:
         self.objects.append(wanted)
         if len(self.objects) > MOST_OBJECTS:
             raise BadInput(f"A query holds at most {MOST_OBJECTS} objects.")
         return len(self.objects) - 1
+
+
+def _is_colour(word: str) -> bool:
+    try:
+        parse_colour(word)
+    except BadInput:
+        return False
+    return True

@@ -2,13 +2,15 @@
 
 import dataclasses
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from ..analysis.features import COLOUR
 from ..arrays import Array, log_odds
+from ..parts import box_mask
+from ..recognition.distance import Prototypes
 from .colours import colour_odds
 from .objects import Objects, Scene
 from .query import Need
@@ -33,10 +35,15 @@ class Wanted:
     need: Need = "required"
     family: tuple[int, ...] = ()  # Pattern ids.
     relatives: tuple[int, ...] = ()  # The family and its ancestors, which are no rivals of it.
+    word: Prototypes | None = None  # In place of a family: a pattern that no stored label knows.
     colour: Array | None = None
     appearance: Array | None = None
     box: Array | None = None  # None for anywhere.
     outline: Array | None = None
+
+    @property
+    def needs_appearance(self) -> bool:
+        return self.appearance is not None or self.word is not None
 
     def is_same_kind(self, other: "Wanted") -> bool:
         return self.name == other.name and bool(np.all(self.appearance == other.appearance))
@@ -47,18 +54,18 @@ class Wanted:
             self, box=box, outline=None if self.outline is None else np.abs(self.outline - [1, 0])
         )
 
+    @cached_property
     def field(self) -> Array:
         """The cells that were drawn."""
-        canvas = Image.new("1", (FIELD, FIELD), self.box is None)
-        if self.outline is not None:
-            ImageDraw.Draw(canvas).polygon((self.outline * FIELD).ravel().tolist(), 1)
-        elif self.box is not None:
-            ImageDraw.Draw(canvas).rectangle((self.box * (FIELD - 1e-3)).tolist(), 1)
+        if self.outline is None:
+            return box_mask([0, 0, 1, 1] if self.box is None else self.box.tolist(), (FIELD, FIELD))
+        canvas = Image.new("1", (FIELD, FIELD))
+        ImageDraw.Draw(canvas).polygon((self.outline * FIELD).ravel().tolist(), 1)
         return np.asarray(canvas)
 
     def covers(self, boxes: Array) -> Array:
         """The share of each box that lies in what was drawn."""
-        sums = np.pad(self.field().cumsum(axis=0).cumsum(axis=1), (1, 0))
+        sums = np.pad(self.field.cumsum(axis=0).cumsum(axis=1), (1, 0))
         x0, y0 = np.moveaxis((boxes[..., :2] * FIELD).astype(int).clip(0, FIELD - 1), -1, 0)
         x1, y1 = np.moveaxis(np.ceil(boxes[..., 2:] * FIELD).astype(int).clip(1, FIELD), -1, 0)
         share: Array = (sums[y1, x1] - sums[y0, x1] - sums[y1, x0] + sums[y0, x0]) / np.maximum(
@@ -106,7 +113,7 @@ def region_degrees(scene: Scene, wanted: Wanted) -> tuple[Degrees, Array]:
 def find_objects(scene: Scene, wanted: Wanted) -> tuple[Objects, Degrees]:
     degrees, likely = _by_label_and_colour(scene, wanted)
     possible, certain = possible_and_certain(degrees, likely)
-    if not wanted.family:  # A photo always has a region that comes nearest to a colour.
+    if not wanted.family:  # A photo always has a region that comes nearest to a colour or a word.
         possible |= degrees.possibility == degrees.possibility.max(axis=1, keepdims=True)
     if wanted.appearance is None:
         objects = scene.objects(likely, possible, certain)
@@ -157,6 +164,11 @@ def _by_label_and_colour(scene: Scene, wanted: Wanted) -> tuple[Degrees, Array]:
             np.isin(patterns, wanted.relatives),
         )
         likely = np.isin(scene.labels["label"], wanted.family)
+    elif wanted.word:
+        near = wanted.word.possibility(*scene.regions.flat).reshape(scene.area.shape) * (scene.area > 0)
+        rival = _greatest(scene.possibility * ~np.isin(scene.labels["pattern"], wanted.relatives))
+        degrees = Degrees(near, np.maximum(near - rival, 0), log_odds(near), np.zeros_like(near))
+        likely = near >= 0.5
     else:
         degrees = sure_degrees(likely := scene.area > 0)
     if wanted.colour is None:

@@ -63,6 +63,7 @@ def store_photos(session: Session, state: State, photos: Sequence[NewPhoto]) -> 
         for code in own[area > 0]
     )
     session.copy("copy_regions", ["int8", "bytea"], signs)
+    session.run("queue_meanings", ids=list(new))
     label_photos(session, state, list(new), regions)
 
 
@@ -71,10 +72,6 @@ def label_photos(session: Session, state: State, ids: Sequence[int], regions: Re
     labels = label(regions, state.library)
     for photo_id, region_map, marks in marks_of_photos(session, ids):
         correct(labels[ids.index(photo_id) :], region_map, marks, state.library)
-    store_labels(session, state, ids, regions, labels)
-
-
-def store_labels(session: Session, state: State, ids: Sequence[int], regions: Regions, labels: Array) -> None:
     held = (sorted(set(row) - {0}) for row in labels["label"].tolist())
     rows = (
         (photo_id, state.version, patterns, layout, record.tobytes())
@@ -126,9 +123,11 @@ def no_photo(photo_id: int) -> NotFound:
     return NotFound(f"The collection has no photo number {photo_id}. Its file may have been deleted.")
 
 
-def sample_photos(session: Session, state: State, count: int) -> tuple[Array, Regions, Array]:
-    """The ids, regions and labels of up to `count` photos, at random but the same each time."""
-    ids, geometries, appearances, labels = (
-        list(zip(*session.rows("sample_photos", count=count), strict=True)) or [()] * 4
-    )
-    return np.array(ids, int), unpack_regions(state, geometries, appearances), unpack_labels(state, labels)
+def sample_photos(
+    session: Session, state: State, count: int, also: Sequence[int] = (), as_of: int = 2**63 - 1
+) -> tuple[list[int], Regions, Array]:
+    """The ids, regions and labels of up to `count` photos, at random but the same each time, and of some more."""
+    ids = [*also, *session.column("sample_ids", as_of=as_of, count=count)]
+    rows = session.rows("labelled_regions", ids=ids)
+    found, geometries, appearances, labels = list(zip(*rows, strict=True)) or [()] * 4
+    return list(found), unpack_regions(state, geometries, appearances), unpack_labels(state, labels)

@@ -1,11 +1,11 @@
 """The collection's recipe and pattern library, as of one version."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import msgspec
 
 from ..analysis.recipe import Recipe
-from ..recognition.library import Library, starter_library
+from ..recognition.library import Library, Pattern, starter_library
 from .session import Session
 
 
@@ -14,6 +14,7 @@ class State:
     version: int
     recipe: Recipe
     library: Library
+    words: dict[object, Pattern] = field(default_factory=dict, compare=False)  # Those learnt on the spot.
 
     @property
     def choices(self) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Teach from parts of photos: examples, counter-examples and corrections."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -24,6 +24,7 @@ from .sets import small
 
 MOST_PARTS = 200
 SAMPLE = 400  # Photos of the collection that a new pattern is told apart from.
+HOLDERS = 40  # And some that bear its label, so that sharpening a rare pattern doesn't lose what it knew.
 
 
 class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -69,7 +70,7 @@ def taught_names(session: Session) -> set[str]:
 
 
 def fit_to_marks(
-    session: Session, state: State, names: Iterable[str], sample: Regions | None = None
+    session: Session, state: State, names: Sequence[str], sample: Regions | None = None
 ) -> Library:
     """Fit these patterns to all that users have marked. A `sample` stands in for analyses that are out of date."""
     library, lessons = state.library, []
@@ -83,7 +84,9 @@ def fit_to_marks(
             (mark, analysis, marked_regions(analysis.region_map, mark.mask, state.recipe.capacity))
         )
     if sample is None:
-        sample = sample_photos(session, state, SAMPLE)[1]
+        family = [member for name in names for member in library.members(name)]
+        holders = session.column("labelled_ids", patterns=family, count=HOLDERS)
+        sample = sample_photos(session, state, SAMPLE, holders)[1]
 
     for name in names:
         pattern, marks = library.find(name), []
@@ -99,7 +102,7 @@ def fit_to_marks(
                 area = analysis.regions.area[0] * (chosen & ~settled)
                 settled |= chosen
                 marks.append(Marked(analysis.regions, area, mark.name == name and mark.kind != "counter"))
-        if any(mark.is_example and mark.area.any() for mark in marks):
+        if any(mark.area.any() for mark in marks):
             library = learn_from_regions(library, name, marks, sample)
     return library
 

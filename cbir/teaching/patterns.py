@@ -6,32 +6,26 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
 from msgspec.structs import replace as changed
 
 from ..errors import BadInput
 from ..progress import Progress, quietly
 from ..recognition import names, pattern_file
-from ..recognition.discovery import classification_tree, unknown_groups
+from ..recognition.discovery import classification_tree
 from ..recognition.labelled_set import open_set
-from ..recognition.library import Library
+from ..recognition.library import Library, starter_library
 from ..storage.database import Database
 from ..storage.photos import sample_photos
 from ..storage.relabel import relabel, relabel_photos
 from ..storage.session import Session
 from ..storage.state import State, StateCache, save_state
+from ..words.lexicon import Lexicon
 from . import marks, sets, variants
-from .marks import Part, parse_parts
+from .marks import parse_parts
+from .suggestions import SURVEY, Suggestion, suggest
 
-SURVEY = 1500  # Photos that suggestions, trees and averages are drawn from.
-MOST_UNKNOWN = 3000  # Regions that are grouped, largest first. Grouping compares all pairs of them.
-SMALLEST_UNKNOWN = 0.02
-
-
-class Suggestion(msgspec.Struct, frozen=True):
-    photos: int  # How many of the surveyed photos have such a region.
-    examples: list[Part]
+MOST_WORDS = 200
 
 
 class Patterns:
@@ -61,6 +55,38 @@ class Patterns:
             save_state(session, state.recipe, marks.fit_to_marks(session, state, [name]))
         return name
 
+    def keep(self, *words: str, parent: str | None = None, replace: bool = False) -> list[str]:
+        """Add patterns for words, as a sketch learns them on the spot. By default each finds its own parent."""
+        if not 0 < len(words) <= MOST_WORDS:
+            raise BadInput(f"Name 1 to {MOST_WORDS} words to keep.")
+        with self._editing() as (session, state):
+            library = _emptied(session, state.library) if replace else state.library
+            lexicon = Lexicon(
+                session, State(state.version, state.recipe, library), session.value("last_photo")
+            )
+            if known := [word for word in words if library.members(word)]:
+                raise BadInput(
+                    f"The library has {library.label(known[0])!r} already. Delete that first, or sharpen it."
+                )
+            learnt = [lexicon.pattern(word) for word in words]
+            if parent:
+                above = library.label(parent) if library.members(parent) else names.valid(parent)
+                learnt = [changed(pattern, parent=above) for pattern in learnt]
+            save_state(session, state.recipe, library.with_patterns(learnt))
+        return [pattern.name for pattern in learnt]
+
+    def add_starter(self) -> list[str]:
+        """Add the starter patterns that the library lacks, and return their names."""
+        with self._editing() as (session, state):
+            library = state.library
+            held = {names.stem(name) for p in library.patterns for name in (p.name, p.starter_name) if name}
+            starter = starter_library(library.encoder, library.method.recogniser)
+            if new := [pattern for pattern in starter.patterns if names.stem(pattern.name) not in held]:
+                renamed = {p.starter_name: p.name for p in library.patterns if p.starter_name}
+                adopted = (changed(p, parent=renamed.get(p.parent or "", p.parent)) for p in new)
+                save_state(session, state.recipe, library.with_patterns(adopted))
+        return [pattern.name for pattern in new]
+
     def correct(self, part: Any, label: str | None) -> None:
         """Say what a part of a photo is, or with None that it is none of the patterns."""
         (place,) = parse_parts([part])
@@ -68,7 +94,7 @@ class Patterns:
             name = "" if label is None else state.library.pattern(label).name
             former = marks.record(session, state, "correction", name, [place])
             involved = [p for p in state.library.patterns if p.id in former or p.name == name]
-            if learning := [pattern.name for pattern in involved if pattern.origin == "regions"]:
+            if learning := [pattern.name for pattern in involved if pattern.origin in ("regions", "word")]:
                 save_state(session, state.recipe, marks.fit_to_marks(session, state, learning))
             relabel_photos(session, self._states, [place.photo])
 
@@ -127,15 +153,7 @@ class Patterns:
     def suggestions(self) -> list[Suggestion]:
         """Groups of like regions that no pattern is near. `teach` takes a group's examples as they are."""
         with self._database.transaction(snapshot=True) as session:
-            ids, regions, labels = sample_photos(session, self._states.get(session), SURVEY)
-        unknown = (labels["label"] == 0) & ~labels["corrected"] & (regions.area >= SMALLEST_UNKNOWN)
-        photo, region = np.argwhere(unknown)[np.argsort(-regions.area[unknown])[:MOST_UNKNOWN]].T
-        return [
-            Suggestion(
-                count, [Part(int(ids[photo[rows[0]]]), tuple(region[rows].tolist())) for rows in examples]
-            )
-            for count, examples in unknown_groups(regions.appearance[photo, region], photo)
-        ]
+            return suggest(session, self._states.get(session))
 
     def tree(self, *wanted: str) -> str:
         """Which named features tell these patterns, or all, apart among the collection's regions."""

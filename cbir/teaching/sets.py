@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from ..analysis.decode import decode, to_jpeg
 from ..analysis.recipe import Recipe
 from ..analysis.result import Analysis
+from ..analysis.tasks import Analyse
 from ..analysis.workers import Workers, in_order
 from ..files import naming
 from ..progress import Progress
@@ -59,7 +60,9 @@ def analysed(
     photos: Iterable[Labelled], count: int, recipe: Recipe, progress: Progress
 ) -> Iterator[tuple[Labelled, Analysis]]:
     with Workers() as workers:
-        for done, (photo, future) in enumerate(in_order(workers, ((p, p.data) for p in photos), recipe), 1):
+        for done, (photo, future) in enumerate(
+            in_order(workers, ((p, p.data) for p in photos), Analyse(recipe)), 1
+        ):
             with naming(photo.title):
                 analysis = future.result()
             yield photo, analysis

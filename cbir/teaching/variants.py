@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ..analysis.recipe import Recipe
 from ..analysis.regions import Regions
+from ..analysis.tasks import Analyse
 from ..analysis.workers import Workers, in_order
 from ..errors import BadInput
 from ..progress import Progress
@@ -54,11 +55,13 @@ def converted(session: Session, old: State, recipe: Recipe, method: Method, prog
 
 def _sample_from_thumbnails(session: Session, old: State, recipe: Recipe, progress: Progress) -> Regions:
     ids, batches = (
-        sample_photos(session, old, SAMPLE // 2)[0].tolist(),
+        sample_photos(session, old, SAMPLE // 2)[0],
         [Regions.none(recipe.capacity, recipe.width)],
     )
     with Workers() as workers:
-        for _, future in in_order(workers, ((i, session.value("thumbnail", id=i)) for i in ids), recipe):
+        for _, future in in_order(
+            workers, ((i, session.value("thumbnail", id=i)) for i in ids), Analyse(recipe)
+        ):
             batches.append(future.result().regions)
             progress("Sampling", len(batches) - 1, len(ids))
     return Regions.join(batches)

@@ -24,7 +24,7 @@ SELECT setval(pg_get_serial_sequence('source', 'id'), (SELECT max(id) FROM sourc
        setval(pg_get_serial_sequence('photo', 'id'), (SELECT max(id) FROM photo)),
        setval(pg_get_serial_sequence('location', 'id'), (SELECT max(id) FROM location)),
        setval(pg_get_serial_sequence('lesson', 'id'), (SELECT max(id) FROM lesson));
-ANALYZE photo, location, analysis, signature, region, labelling
+ANALYZE photo, location, analysis, signature, region, labelling, meaning
 
 -- name: continue_versions
 -- Running processes must see a version that is new to them.

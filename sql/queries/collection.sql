@@ -26,7 +26,10 @@ SELECT count(*) FILTER (WHERE state = 'photo'),
        count(*) FILTER (WHERE state = 'other'),
        count(*) FILTER (WHERE state = 'photo' AND offline),
        (SELECT count(*) FROM labelling WHERE version < (SELECT version FROM collection)),
-       (SELECT paused FROM daemon)
+       (SELECT paused FROM daemon),
+       coalesce((SELECT CASE WHEN ready THEN 'on' ELSE 'preparing' END FROM words), 'off'),
+       (SELECT count(*) FROM meaning_queue),
+       (SELECT problem FROM words)
 FROM location
 
 -- name: skipped

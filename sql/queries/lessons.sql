@@ -45,11 +45,17 @@ DELETE FROM lesson WHERE kind <> 'set' AND names[2] = %(name)s
 -- name: photo_hash
 SELECT hash FROM photo WHERE id = %(id)s
 
--- name: sample_photos
+-- name: sample_ids
 -- Hashes are as good as random, and their index makes this quick at any size.
-SELECT photo_id, geometry, appearance, labels
-FROM photo JOIN analysis ON analysis.photo_id = id JOIN labelling USING (photo_id)
+SELECT id FROM photo WHERE id <= %(as_of)s AND EXISTS (SELECT FROM labelling WHERE photo_id = id)
 ORDER BY hash LIMIT %(count)s
+
+-- name: labelled_ids
+SELECT photo_id FROM labelling WHERE patterns && %(patterns)s::int[] LIMIT %(count)s
+
+-- name: labelled_regions
+SELECT photo_id, geometry, appearance, labels FROM analysis JOIN labelling USING (photo_id)
+WHERE photo_id = ANY (%(ids)s) ORDER BY photo_id
 
 -- name: forget_analyses
 DELETE FROM analysis

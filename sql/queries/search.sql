@@ -31,6 +31,15 @@ SELECT photo_id FROM signature AS found WHERE
 -- include: passes
 ORDER BY vector <#> %(vector)s, photo_id LIMIT %(count)s
 
+-- name: passing
+SELECT photo_id FROM unnest(%(ids)s::bigint[]) AS found (photo_id) WHERE
+-- include: passes
+
+-- name: shortlist_by_meaning
+SELECT photo_id FROM meaning AS found WHERE EXISTS (SELECT FROM analysis WHERE photo_id = found.photo_id) AND
+-- include: passes
+ORDER BY vector <#> %(vector)s, photo_id LIMIT %(count)s
+
 -- name: shortlist_by_layout
 SELECT photo_id FROM labelling AS found WHERE
 -- include: passes
@@ -52,7 +61,7 @@ SELECT photo_id FROM (SELECT id AS photo_id, taken FROM photo) AS found WHERE
 ORDER BY taken, photo_id DESC OFFSET %(offset)s LIMIT %(count)s
 
 -- name: signatures
-SELECT photo_id, halfvec_send(vector) FROM signature WHERE photo_id = ANY (%(ids)s) ORDER BY photo_id
+SELECT photo_id, halfvec_send(vector) FROM signature WHERE photo_id = ANY (%(ids)s)
 
 -- name: scenes
 SELECT geometry, labels, CASE WHEN %(with_appearance)s THEN appearance END

@@ -256,6 +256,7 @@ def test_every_page_fits_and_passes_axe(visiting, server, ids, width, scheme):
 
         for path in (
             "/",
+            "/words",
             "/sketch",
             "/patterns",
             "/folders",

@@ -13,8 +13,8 @@ from running import cli, serving
 
 
 @pytest.fixture
-def client(photos):
-    client = create_app(photos, Access("token")).test_client()
+def client(words_on):
+    client = create_app(words_on, Access("token")).test_client()
     client.get("/?token=token")
     return client
 
@@ -37,6 +37,8 @@ def test_the_description_matches_the_routes_and_what_they_answer(client, labelle
         **dict.fromkeys(["patterns/evaluate", "patterns/teach-set"], {"folder": str(labelled_set)}),  # noqa: RUF024
         "pause": {"paused": False},
         "skipped/retry": None,
+        "patterns/keep": {"name": "cat"},
+        "words": {"on": False},
         "searches": {"name": "mine", "page": "/", "query": {}},
         "searches/delete": {"name": "other"},
         "choices": {"refinement": "none"},
@@ -46,6 +48,7 @@ def test_the_description_matches_the_routes_and_what_they_answer(client, labelle
         "patterns/delete": {"name": "other"},
         "patterns/import": b'[[pattern]]\nname = "red"\nfeatures = {red = [1, 1]}',
         "patterns/rules": {"text": "rules = []"},
+        "patterns/starter": None,
     }
     calls = [(f"/api/{name}", "post", body) for name, body in bodies.items()]
     calls += [(path, method, None) for path, method in routes if method == "get"]

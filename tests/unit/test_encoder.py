@@ -3,11 +3,13 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
+from PIL import Image
 from skimage import data
 
 from cbir.analysis.encoder import encode
 from cbir.analysis.model import model_files
 from cbir.arrays import unit
+from cbir.words.meanings import patch_vectors, pooled, text_meaning
 
 
 @pytest.fixture
@@ -38,3 +40,13 @@ def test_no_two_neighbouring_weights_can_overflow_16_bits():
     assert (
         255 * max((sign * pair).clip(min=0).sum(axis=1).max() for pair in pairs for sign in (1, -1)) < 2**15
     )
+
+
+@pytest.mark.parametrize(("quantised", "least"), [(False, 0.99999), (True, 0.99)])
+def test_siglip_agrees_with_the_reference(quantised, least):
+    picture = pooled(patch_vectors(Image.fromarray(data.chelsea()[40:264, 100:324]), quantised)[None])
+    texts = [
+        text_meaning(t, quantised) for t in ["A photo of a cat", "ein roter Bus vor der Kirche", "海辺の灯台"]
+    ]
+    reference = np.load(Path(__file__).with_name("siglip2-reference.npy"))
+    assert (np.vstack([picture, *texts]) * reference).sum(axis=1).min() > least

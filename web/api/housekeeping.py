@@ -33,6 +33,10 @@ class Pause(Struct):
     paused: bool
 
 
+class WordsSwitch(Struct):
+    on: bool
+
+
 class SkippedFiles(Struct):
     skipped: list[Skipped]
 
@@ -46,7 +50,7 @@ class SearchName(Struct):
 
 
 class SavedSearch(SearchName):
-    page: Literal["/", "/example", "/sketch"]
+    page: Literal["/", "/words", "/example", "/sketch"]
     query: dict[str, Any]
 
 
@@ -90,6 +94,16 @@ def add_photo(body: bytes) -> Place:
 def pause(body: Pause) -> Done:
     """Pause or resume ingestion."""
     collection().sources.pause(body.paused)
+    return Done()
+
+
+@route("POST", "/words")
+def switch_words(body: WordsSwitch) -> Done:
+    """Turn words on or off. The daemon gets the model (1.5 GB) and reads the photos, and the status follows it."""
+    if body.on:
+        collection().words.enable(wait=False)
+    else:
+        collection().words.disable()
     return Done()
 
 

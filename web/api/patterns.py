@@ -7,7 +7,7 @@ from cbir.collection import Label
 from cbir.commands.choices import CHOICES
 from cbir.evaluation import Report
 from cbir.teaching.marks import Part
-from cbir.teaching.patterns import Suggestion
+from cbir.teaching.suggestions import Suggestion
 
 from ..context import collection
 from .routing import Done, route
@@ -94,6 +94,18 @@ def weights() -> Weights:
 def teach(body: Lesson) -> Name:
     """Learn or sharpen a pattern from parts of photos."""
     return Name(collection().patterns.teach(body.name, body.examples, body.against))
+
+
+@route("POST", "/patterns/keep")
+def keep(body: Name) -> Name:
+    """Add a pattern for a word, as a sketch learns it on the spot."""
+    return Name(collection().patterns.keep(body.name)[0])
+
+
+@route("POST", "/patterns/starter")
+def add_starter() -> Names:
+    """Add the starter patterns that the library lacks."""
+    return Names(collection().patterns.add_starter())
 
 
 @route("POST", "/patterns/correct")

@@ -58,7 +58,7 @@ def search() -> Results | Response:
     if request.args.get("format") == "csv":
         return _as_csv(page.results)
     stacks = collection().stacks(page.results[:MOST_STACKED]) if request.args.get("stacks") else []
-    return Results(page.results, page.as_of, page.more, stacks)
+    return Results(page.results, page.as_of, page.more, page.coverage, stacks)
 
 
 @route("GET", PHOTO)

@@ -57,7 +57,7 @@ const search = new Search({
     for (const part of Object.keys(BALANCE)) controls[part].value = balance[part];
     Object.assign(controls.copies, { checked: copies, disabled: all.length > 1 });
   },
-  idle: (query) => !query.examples && [html("p", {}, "Give a picture to find others like it, or press “Similar” on any photo in the ", html("a", { href: "/" }, "gallery"), ".")],
+  idle: (query) => !query.examples && !query.text && [html("p", {}, "Give a picture to find others like it, or press “Similar” on any photo in the ", html("a", { href: "/" }, "gallery"), ".")],
   actions: (hit) => [...search.marks(hit), { name: "Add as an example", short: "+", run: () => add({ photo: hit.id }) }],
 });
 

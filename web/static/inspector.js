@@ -1,8 +1,11 @@
 // The chosen object's settings, and the objects that have no place on the canvas.
 
+import { patternAddress } from "./address.js";
+import { call } from "./api.js";
 import { boxOf, nameOf } from "./canvas.js";
 import { colourOf } from "./colours.js";
 import { button, byId, html } from "./dom.js";
+import { doing } from "./messages.js";
 
 export const MIDDLE = [0.3, 0.3, 0.7, 0.7];
 const NEEDS = { required: "was there", optional: "may be there", forbidden: "wasn't there" };
@@ -25,7 +28,14 @@ export function inspect(canvas, labels) {
   if (!object) return;
   const focused = form.contains(document.activeElement) && document.activeElement.name;
   const edit = (fields) => canvas.events.change(canvas.objects.with(canvas.chosen, { ...object, ...fields }));
-  const names = [...(object.colour || object.like ? [["", "anything"]] : []), ...labels.map(({ name }) => [name, name])];
+  const isWord = object.label && !labels.some(({ name, synonyms }) => [name, ...synonyms].includes(object.label));
+  const names = [...(object.colour || object.like ? [["", "anything"]] : []), ...[...labels.map(({ name }) => name), ...(isWord ? [object.label] : [])].map((name) => [name, name])];
+  const keep = doing("Keeping the word, and relabelling the collection…", async () => {
+    const { name } = await call("/patterns/keep", { name: object.label });
+    labels.push({ name, synonyms: [] });
+    inspect(canvas, labels);
+    return [`“${name}” is a pattern now. `, html("a", { href: patternAddress(name) }, "Sharpen it"), " by marking what it finds."];
+  });
   const colour = /^#\w{6}$/.test(object.colour) ? object.colour : "#808080";
   const anywhere = ({ target }) => edit({ box: target.checked ? undefined : MIDDLE, outline: undefined });
   const parts = [
@@ -34,6 +44,7 @@ export function inspect(canvas, labels) {
     html("input", { type: "color", name: "Colour", value: colour, "aria-label": "Its colour", title: "Its colour", onchange: ({ target }) => edit({ colour: target.value }) }),
     object.colour && (object.label || object.like) && button("Any colour", () => edit({ colour: undefined }), { class: "small" }),
     html("label", { class: "tick" }, html("input", { type: "checkbox", name: "Anywhere", checked: !boxOf(object), onchange: anywhere }), "anywhere"),
+    isWord && button("Keep this word", keep, { class: "small" }),
     button("Delete", () => canvas.remove(), { class: "small" }),
   ];
   form.replaceChildren(...parts.filter(Boolean));

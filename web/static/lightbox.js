@@ -18,6 +18,7 @@ function reasons({ why, score }, view) {
   const texts = [
     ...why.relations.slice(0, 3).map((one) => `${name(one.subject)} ${one.relation} ${name(one.object)}: ${percent(one.degree)}`),
     ...Object.entries(why.similarity).map(([part, cosine]) => `${part}: ${percent(Math.max(cosine, 0))}`),
+    ...(why.text === null ? [] : [`text: ${percent(why.text)}`]),
     ...(why.mirrored ? ["mirrored"] : []),
   ];
   return [html("strong", {}, `Score ${score.toFixed(2)}`), matches, texts.map((text) => html("span", { class: "quiet" }, text))];

@@ -2,6 +2,7 @@
 
 import { SWATCHES } from "./colours.js";
 import { button, byId, html } from "./dom.js";
+import { wordsAreOn } from "./words.js";
 
 export const sample = ({ name, photos }) =>
   photos
@@ -25,8 +26,14 @@ export function setUpPalette(labels, onPick) {
     const typed = find.value.trim().toLowerCase();
     const rank = ({ words }) => Math.max(...words.map((w) => w.toLowerCase()).map((w) => (w === typed) + w.startsWith(typed) + (w.includes(typed) || typed.startsWith(w))));
     const found = entries.filter(rank).sort((one, other) => rank(other) - rank(one));
-    const none = html("p", { class: "quiet" }, "No such label. ", html("a", { href: "/patterns" }, "Teach it"), ".");
-    byId("palette").replaceChildren(...(found.length ? found.map(({ node }) => node) : [none]));
+    const nodes = found.map(({ node }) => node);
+    if (wordsAreOn && typed && !entries.some(({ words }) => words.some((w) => [typed, typed.replace(/s$/, "")].includes(w.toLowerCase())))) {
+      const word = find.value.trim();
+      const begun = found.filter(({ words }) => words.some((w) => w.toLowerCase().startsWith(typed))).length;
+      nodes.splice(begun, 0, button([sample({}), html("span", {}, word), html("small", {}, "new")], picked({ label: word }), { "aria-pressed": "false" }));
+    }
+    const none = html("p", { class: "quiet" }, "No such label. ", html("a", { href: "/patterns" }, "Teach it"), ", or ", html("a", { href: "/words" }, "turn on words"), ".");
+    byId("palette").replaceChildren(...(nodes.length ? nodes : [none]));
   };
   find.onkeydown = (event) => {
     if (event.key !== "Enter") return;

@@ -4,7 +4,7 @@ import { button, byId, counted, download, html, percent } from "./dom.js";
 import { ask, askName, doing } from "./messages.js";
 import { Search } from "./search.js";
 
-const ORIGINS = { starter: "From the starter library.", set: "Taught from a labelled set.", regions: "Taught from your regions.", file: "Imported from a file." };
+const ORIGINS = { starter: "From the starter library.", set: "Taught from a labelled set.", regions: "Taught from your regions.", word: "Learnt from its name.", file: "Imported from a file." };
 const MOST_WEIGHTS = 12;
 const name = queryHere().sketch?.[0]?.label ?? "";
 const named = `?name=${encodeURIComponent(name)}`;

@@ -1,6 +1,6 @@
 import { patternAddress } from "./address.js";
 import { call, regionsOf } from "./api.js";
-import { byId, counted, download, html } from "./dom.js";
+import { button, byId, counted, download, html } from "./dom.js";
 import { ask, doing } from "./messages.js";
 import { outlined } from "./outlines.js";
 import { sample } from "./palette.js";
@@ -13,7 +13,7 @@ async function showPatterns() {
   byId("patterns").replaceChildren(...patterns.map((one) => html("li", {}, entry(one))));
 }
 
-function suggestion({ photos, examples }) {
+function suggestion({ photos, examples, names }) {
   const pictures = examples.map(({ photo, regions }) => {
     const link = html("a", { class: "framed", href: `/photos/${photo}` }, html("img", { src: `/photos/${photo}/thumbnail`, alt: "An example" }));
     regionsOf({ photo }).then((seen) => link.append(outlined(seen, [{ regions, colour: "#ffc933" }])), () => {});
@@ -23,7 +23,8 @@ function suggestion({ photos, examples }) {
   const onsubmit = doing("Learning, and relabelling the collection…", async () => {
     location.assign(patternAddress((await call("/patterns/teach", { name: input.value, examples })).name));
   });
-  const form = html("form", { class: "row", onsubmit }, input, html("button", { class: "primary" }, "Name it"), html("span", { class: "quiet" }, `In ${counted(photos, "photo")}`));
+  const offers = names.map((name) => button(`${name}?`, () => Object.assign(input, { value: name }).focus(), { class: "small" }));
+  const form = html("form", { class: "row", onsubmit }, input, html("button", { class: "primary" }, "Name it"), offers, html("span", { class: "quiet" }, `In ${counted(photos, "photo")}`));
   return html("li", { class: "card stack" }, html("ul", { class: "strip" }, pictures), form);
 }
 
@@ -72,6 +73,11 @@ byId("set").lastElementChild.onsubmit = doing("Analysing the set. That takes abo
 });
 
 byId("export").onclick = doing("", async () => download("patterns.toml", new Blob([(await call("/patterns/export")).text])));
+byId("starter").onclick = doing("Relabelling the collection…", async () => {
+  const { names } = await call("/patterns/starter", {});
+  await showPatterns();
+  return names.length ? `${counted(names.length, "pattern")} added.` : "The library has them all.";
+});
 byId("import").onchange = doing("Importing, and relabelling the collection…", async ({ target }) => {
   const [file] = target.files;
   target.value = "";

@@ -8,6 +8,7 @@ import { lightbox } from "./lightbox.js";
 import { searchActions } from "./photo-actions.js";
 import { tile } from "./tile.js";
 import { setUpToolbar, showInToolbar } from "./toolbar.js";
+import { setUpWords, showWords } from "./words.js";
 
 const RANKED_PAGE = 60;
 const BROWSED_PAGE = 200;
@@ -20,6 +21,7 @@ export class Search {
   #next = null; // Where the next page starts, if there is one and it isn't on its way.
   #round = new AbortController();
   #photos;
+  #unread;
 
   // The page gives: show(query), to set its controls; idle(query), what to offer while there is nothing to search
   // for; actions(hit), more things to do with a result; narrow, more fields for every request.
@@ -30,11 +32,13 @@ export class Search {
     this.grid = new Grid(byId("results"), (hit) => tile(hit, this), () => this.#more());
     this.open = lightbox(this);
     setUpToolbar(this);
+    setUpWords(this);
   }
 
   start() {
     addEventListener("popstate", () => JSON.stringify(queryHere()) !== JSON.stringify(this.query) && this.#take(queryHere()));
     addEventListener("status", ({ detail }) => this.#grown(detail.photos));
+    addEventListener("status", ({ detail }) => detail.words_pending !== this.#unread && this.#read(detail.words_pending));
     this.#take(queryHere());
   }
 
@@ -97,6 +101,7 @@ export class Search {
   #take(query) {
     this.query = query;
     showInToolbar(query);
+    showWords(query);
     this.page.show(query);
     this.run();
   }
@@ -119,7 +124,7 @@ export class Search {
       this.#next = page.more && (!this.isRanked || from.offset + 2 * top <= 10_000) ? { offset: from.offset + top, as_of: page.as_of } : null;
       byId("results").ariaBusy = "false";
       byId("empty").hidden = true;
-      this.#count(from.offset + page.results.length, page.more);
+      this.#count(from.offset + page.results.length, page.more, page.coverage);
       if (!from.offset) scrollTo({ top: Math.min(scrollY, byId("found").offsetTop) });
       if (this.#hits.length) this.grid.show(this.#hits);
       else this.#showNothing(this.#whyNothing());
@@ -130,12 +135,12 @@ export class Search {
     }
   }
 
-  #count(count, more) {
+  #count(count, more, coverage) {
     const marks = (this.query.right?.length ?? 0) + (this.query.wrong?.length ?? 0);
     const known = !this.isRanked && !this.query.filters && this.#photos;
     const text = known ? counted(this.#photos, "photo") : more && this.isRanked ? "Best matches" : `${more ? "Over " : ""}${counted(count, "photo")}`;
     const forget = marks ? [" ", button(`Forget ${counted(marks, "mark")}`, () => this.change({ right: [], wrong: [] }), { class: "small" })] : [];
-    byId("notice").replaceChildren(text, ...forget);
+    byId("notice").replaceChildren(text, (coverage ?? 1) < 1 ? `, among the ${Math.floor(100 * coverage)}% read for words so far` : "", ...forget);
   }
 
   #whyNothing() {
@@ -152,6 +157,12 @@ export class Search {
     byId("results").ariaBusy = "false";
     byId("empty").replaceChildren(...content);
     byId("empty").hidden = false;
+  }
+
+  // A text that found nothing is tried again as photos are read for words.
+  #read(unread) {
+    if (this.#unread !== undefined && this.query.text && !this.#hits.length) this.run();
+    this.#unread = unread;
   }
 
   // While photos come in, a gallery that is still at its top follows them. Nothing moves under a search.

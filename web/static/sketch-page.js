@@ -72,7 +72,7 @@ const search = new Search({
     for (const [name, value] of Object.entries({ relations, exactness, certainty })) controls[name].value = value;
     controls.mirror.checked = mirror;
   },
-  idle: (query) => !query.sketch && !query.relations && starters(),
+  idle: (query) => !query.sketch && !query.relations && !query.text && starters(),
   actions: (hit) => [...search.marks(hit), { name: "Borrow a region", short: "Borrow", run: doing("", () => borrow(hit)) }],
 });
 
@@ -90,7 +90,7 @@ for (const tool of byId("tools").children) {
 }
 byId("undo").onclick = () => travel(-1);
 byId("redo").onclick = () => travel(1);
-byId("clear").onclick = () => search.change({ sketch: [], relations: "", right: [], wrong: [] });
+byId("clear").onclick = () => search.change({ sketch: [], relations: "", text: "", avoid: "", right: [], wrong: [] });
 addEventListener("keydown", (event) => {
   const key = event.key?.toLowerCase();
   if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key) || event.target.matches("input")) return;

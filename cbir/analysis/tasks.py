@@ -1,0 +1,33 @@
+"""What executors run: pure functions of some bytes. Making a task needs none of the heavy imports."""
+
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from .model import model_files
+from .recipe import Recipe
+from .result import Analysis
+
+Result_co = TypeVar("Result_co", covariant=True)
+
+
+class Task(Protocol[Result_co]):
+    """It travels to its worker by pickle, and equal tasks need the same models."""
+
+    def prepare(self) -> None:
+        """Get the models onto this machine."""
+
+    def __call__(self, data: bytes) -> Result_co: ...
+
+
+@dataclass(frozen=True)
+class Analyse:
+    recipe: Recipe
+
+    def prepare(self) -> None:
+        if self.recipe.encoder != "none":
+            model_files()
+
+    def __call__(self, data: bytes) -> Analysis:
+        from .analyse import analyse
+
+        return analyse(data, self.recipe)

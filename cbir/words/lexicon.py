@@ -1,0 +1,73 @@
+"""What a collection makes of the words in a query, or why it can't."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pgvector import HalfVector
+
+from ..arrays import Array
+from ..errors import BadInput, NotFound
+from ..recognition import names
+from ..recognition.library import Pattern
+from ..storage.photos import sample_photos
+from ..storage.session import Session
+from ..storage.state import State
+from ..storage.vectors import load_meanings
+from . import model
+
+TURN_ON = "Run `cbir words enable`, or press “Turn on words” on the Words page"
+LIKELIEST, OTHERS = 16, 48  # The photos that a word is learnt from: those that it suits best, and any.
+REMEMBERED = 256
+
+
+class Lexicon:
+    def __init__(self, session: Session, state: State, as_of: int) -> None:
+        self._session, self._state, self._as_of = session, state, as_of
+
+    @property
+    def is_on(self) -> bool:
+        return self._session.value("words") is not None
+
+    def meanings(self, texts: Sequence[str]) -> Array:
+        ready, problem = next(iter(self._session.rows("words")), (None, None))
+        if ready is None:
+            raise BadInput(f"Search by text is off. {TURN_ON}.")
+        if not ready:
+            raise BadInput(problem or "The model for words is still on its way. Try again in a few minutes.")
+        from .bridge import prompt
+        from .meanings import text_meaning
+
+        return np.stack([text_meaning(prompt(text)) for text in texts])
+
+    def picture_meaning(self, thumbnail: bytes) -> Array:
+        """Zeros while this machine lacks the model, since a search by example must not wait for it."""
+        if not model.is_prepared():
+            return np.zeros(model.WIDTH, np.float32)
+        from .meanings import picture_meaning
+
+        return picture_meaning(thumbnail)
+
+    def pattern(self, word: str) -> Pattern:
+        """A pattern for a word that the library lacks. It is remembered until the library or the photos change."""
+        if not self.is_on:
+            raise NotFound(f"{self._state.library.unknown(word)} With words on, any word will do. {TURN_ON}.")
+        if self._state.recipe.encoder != "dinov2":
+            raise NotFound(f"{self._state.library.unknown(word)} Other words need `--encoder dinov2`.")
+        word, known = names.valid(word), self._state.words
+        key = word.casefold(), self._as_of, self._session.value("has_waiting_meanings")
+        if not (pattern := known.get(key)):
+            if len(known) >= REMEMBERED:
+                known.clear()
+            pattern = known[key] = self._learnt(word)
+        return pattern
+
+    def _learnt(self, word: str) -> Pattern:
+        from .patterns import with_parent, word_pattern
+
+        session, (text,) = self._session, self.meanings([word])
+        likeliest = session.column(
+            "likeliest_photos", vector=HalfVector(text), as_of=self._as_of, count=LIKELIEST
+        )
+        ids, regions, labels = sample_photos(session, self._state, OTHERS, likeliest, self._as_of)
+        pattern = word_pattern(word, text, regions, load_meanings(session, ids))
+        return with_parent(pattern, self._state.library, regions, labels) if ids else pattern

@@ -1,0 +1,50 @@
+"""SigLIP 2 (Tschannen et al. 2025): a photo and a text that describes it get vectors that point one way."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from ..analysis.decode import THUMBNAIL_SIDE, decode
+from ..analysis.runtime import run
+from ..arrays import Array, unit
+from .model import GRID, PATCH, PICTURE, POOL, TEXT, TOKENIZER, TOKENS, VOCABULARY, WIDTH, model_file
+
+
+def picture_meaning(thumbnail: bytes) -> Array:
+    meaning: Array = pooled(patch_vectors(decode(thumbnail, THUMBNAIL_SIDE).pixels)[None])[0]
+    return meaning
+
+
+def patch_vectors(picture: Image.Image, quantised: bool = True) -> Array:
+    """(196, 768), in reading order, of the picture squeezed into a square as in training."""
+    pixels = (
+        np.asarray(picture.resize((GRID * PATCH,) * 2, Image.Resampling.BILINEAR), np.float32) / 127.5 - 1
+    )
+    tiles = pixels.reshape(GRID, PATCH, GRID, -1).swapaxes(1, 2).reshape(1, GRID**2, -1)
+    vectors: Array = run(model_file(PICTURE, quantised), {"tokens": tiles})[0]
+    return vectors
+
+
+def pooled(patches: Array) -> Array:
+    """(groups, 768) unit vectors, from (groups, patches, 768)."""
+    return unit(run(model_file(POOL), {"tokens": patches})[:, 0])
+
+
+def text_meaning(text: str, quantised: bool = True) -> Array:
+    tokenizer, vocabulary = _tables()
+    tokens = [*tokenizer.encode(text.lower())[: TOKENS - 1], tokenizer.eos_id()]
+    padded = np.pad(tokens, (0, TOKENS - len(tokens)), constant_values=tokenizer.pad_id())
+    return unit(
+        run(model_file(TEXT, quantised), {"tokens": vocabulary[padded][None].astype(np.float32)})[0, 0]
+    )
+
+
+@cache
+def _tables() -> tuple[Any, Array]:
+    from sentencepiece import SentencePieceProcessor
+
+    # Of the vocabulary's 400 MB, only the rows that are asked for are ever read.
+    vocabulary = np.memmap(model_file(VOCABULARY), "<f2", "r").reshape(-1, WIDTH)
+    return SentencePieceProcessor(model_proto=model_file(TOKENIZER).read_bytes()), vocabulary

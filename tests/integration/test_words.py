@@ -1,0 +1,136 @@
+"""Search by text, and words as patterns, with the real model."""
+
+import pytest
+from pictures import HIGH, encoded, sample, write_samples
+from running import cli, cli_json, eventually, names, serving
+
+from cbir import BadInput, NotFound
+
+
+def test_without_words_a_text_says_how_to_turn_them_on(photos):
+    assert "cbir words enable" in cli("search", "--text", "a cat", fails=True)
+    with pytest.raises(NotFound, match=r"Did you mean 'sky'.*cbir words enable"):
+        photos.search(sketch=[{"label": "skyy"}])
+    assert photos.status().words == "off" and photos.page(photo=1).coverage is None
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("a cat", "cat"),
+        ("  A  CAT\n", "cat"),
+        ("eine Tasse Kaffee", "coffee"),
+        ("une fusée", "rocket"),
+        ("宇宙飛行士", "astronaut"),
+        ("a motorcycle \ud83d\0 " + "in a garage " * 60, "motorcycle"),
+    ],
+)
+def test_a_text_in_any_language_finds_its_photo(words_on, text, wanted):
+    page = words_on.page(text=text)
+    assert names(page.results)[0] == wanted and len(page.results) == 14 and page.coverage == 1
+    assert page.results[0].score > 0.5 > page.results[-1].score
+    assert page.results[0].why.text == pytest.approx(page.results[0].score, abs=1e-3)
+
+
+def test_text_goes_with_words_to_avoid_examples_sketches_and_filters(words_on, samples, scenes):
+    space = names(words_on.search(text="space flight", top=2))
+    assert set(space) == {"astronaut", "rocket"}
+    for avoided, left in ("a woman, a helmet", "rocket"), ("a launch pad", "astronaut"):
+        assert names(cli_json("search", "--text", "space flight", "--avoid", avoided)["results"])[0] == left
+    assert names(words_on.search(text="space flight", filters={"orientation": "square"})) == ["astronaut"]
+    both = [{"image": samples / "cat.jpg"}, {"image": samples / "coffee.jpg"}]
+    for text, wanted in ("a pet", "cat"), ("a drink", "coffee"):
+        assert names(words_on.search(examples=both, text=text))[0] == wanted
+    assert names(words_on.search(examples=both, avoid="a cat"))[0] == "coffee"
+    sky = [{"label": "sky", "box": HIGH}]
+    assert (
+        "wall" in names(words_on.search(sketch=sky, text="a red brick wall", filters={"folder": scenes}))[0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ({"text": " "}, "empty"),
+        ({"avoid": "cat"}, "only says what is wrong"),
+        ({"text": "x" * 1001}, "1000"),
+        ({"text": "a", "avoid": "a,b,c,d,e,f,g,h,i"}, "at most 8"),
+    ],
+)
+def test_bad_words_name_their_cause(words_on, query, cause):
+    with pytest.raises(BadInput, match=cause):
+        words_on.search(**query)
+
+
+def test_any_word_is_found_in_its_place_with_no_file(words_on, monkeypatch):
+    monkeypatch.delattr("cbir.analysis.analyse.decode")
+    for word, wanted in ("motorcycle", "motorcycle"), ("Katze", "cat"), ("dahlia", "flower"):
+        (hit,) = words_on.search(sketch=[{"label": word, "box": [0.15, 0.1, 0.85, 0.9]}], top=1)
+        (match,) = hit.why.matches
+        assert names([hit]) == [wanted] and match.word and 0 <= match.necessity <= match.possibility > 0.5
+    (temple,) = words_on.search(relations="pagoda left of sky", top=1)
+    assert names([temple]) == ["pagoda"] and temple.why.matches[0].box[0] < 0.2
+    assert names(words_on.search(relations="no cat"))[-1] == "cat"
+    assert "cat" not in words_on.state.library.labels
+
+
+def test_a_kept_word_is_a_pattern_that_marks_sharpen_and_needs_no_model(words_on):
+    assert "cat is now in" in cli("words", "keep", "cat")
+    assert "already" in cli("words", "keep", "cats", fails=True)
+    cli("words", "disable")
+    (hit,) = words_on.search(relations="cat", top=1)
+    assert names([hit]) == ["cat"] and not hit.why.matches[0].word
+    before = words_on.state.library.pattern("cat")
+    words_on.patterns.teach("cat", [], against=[{"photo": hit.id, "regions": hit.why.matches[0].regions[:1]}])
+    after = words_on.state.library.pattern("cat")
+    assert after != before and after.origin == "word" and names(words_on.search(relations="cat"))[0] == "cat"
+
+
+def test_new_photos_are_searchable_first_and_covered_behind(words_on, tmp_path, monkeypatch):
+    (write_samples(tmp_path / "new", []) / "kitten.jpg").write_bytes(
+        encoded(sample("cat").crop((60, 0, 400, 280)))
+    )
+    with monkeypatch.context() as cut_short:
+        cut_short.setattr("cbir.words.coverage.Words.finish", lambda *_: None)
+        cli("ingest", tmp_path / "new")
+    page = words_on.page(text="a cat")
+    assert (
+        page.coverage == 0.933
+        and "kitten" not in names(page.results)
+        and words_on.status().words_pending == 1
+    )
+    assert names(words_on.search(image=tmp_path / "new/kitten.jpg", top=2)) == ["kitten", "cat"]
+    with serving() as server:
+        server.wait_for(words_pending=0)
+    assert set(names(words_on.search(text="a cat", top=2))) == {"cat", "kitten"}
+    hits = words_on.search(image=tmp_path / "new/kitten.jpg", top=2)
+    assert names(hits) == ["kitten", "cat"] and hits[0].score > 0.97
+
+
+def test_a_failed_download_changes_nothing_and_the_daemon_says_why(photos, tmp_path, monkeypatch):
+    photos.patterns.configure(encoder="none")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("CBIR_WORDS_FOLDER", str(tmp_path))
+    assert "CBIR_WORDS_FOLDER" in cli("words", "enable", fails=True) and photos.status().words == "off"
+    (tmp_path / "model.safetensors").write_bytes(b"half a file")
+    with serving() as server:
+        server.call("/api/words", {"on": True})
+        assert "damaged" in eventually(lambda: server.call("/api/status")["words_problem"])
+        assert "damaged" in server.call("/api/search", {"text": "a cat"})["error"]
+        server.wait_for(photos=14)
+
+
+def test_meanings_survive_a_backup(words_on, tmp_path):
+    wanted = words_on.search(text="a cat")
+    words_on.backup(tmp_path / "backup")
+    words_on.restore(tmp_path / "backup", replace=True)
+    assert words_on.search(text="a cat") == wanted
+
+
+def test_groups_of_unknown_regions_get_names(words_on, tmp_path):
+    folder = write_samples(tmp_path / "more", [])
+    for left in 0, 40, 80:
+        (folder / f"{left}.jpg").write_bytes(encoded(sample("motorcycle").crop((left, 0, 640 + left, 500))))
+    cli("ingest", folder)
+    offered = [name for group in cli_json("patterns", "suggest") for name in group["names"]]
+    assert "motorcycle" in offered and "sky" not in offered
