@@ -1,12 +1,15 @@
 """What the benchmarks share: the data folder, throwaway collections, and tables."""
 
 import argparse
+import json
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -67,6 +70,41 @@ def collection(options, name, *commands):
                     run(home, *command)
                 (home / "built").touch()
             yield photos
+
+
+@contextmanager
+def linked(options, name, paths):
+    """A folder of links to these files."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (options.keep or Path(scratch)) / f"{name} files"
+        if not folder.exists():
+            folder.mkdir(parents=True)
+            for number, path in enumerate(paths):
+                (folder / f"{number}.jpg").symlink_to(path)
+        yield folder
+
+
+@contextmanager
+def serving(photos, *arguments):
+    """The server's process, and a function that calls its API."""
+    environment = os.environ | {"CBIR_HOME": str(photos.home), "CBIR_TOKEN": "token"}
+    command = [*CBIR, "serve", "--no-browser", "--port", "0", *map(str, arguments)]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
+
+        def call(path, body=None):
+            data, headers = (
+                None if body is None else json.dumps(body).encode(),
+                {"Authorization": "Bearer token"},
+            )
+            return urllib.request.urlopen(
+                urllib.request.Request(f"{address}api/{path}", data, headers)
+            ).read()
+
+        try:
+            address = re.search(r"http://[^?]+", server.stdout.readline())[0]
+            yield server, call
+        finally:
+            server.terminate()
 
 
 def taught(options, name):

@@ -1,76 +1,55 @@
-"""Shortlists against the exact ranking, recall@20, and the time of a query, on all the public photos."""
-
-import statistics
-import time
+"""Shortlists against the exact ranking: recall@20, where a photo that ties with the twentieth counts."""
 
 import numpy as np
-from harness import collection, heading, machine, parser, row
+from harness import heading, parser, row
+from queries import filtered, queries
+from synthetic import large
 
+from cbir.index.shortlist import passing
+from cbir.search.filters import filter_values
 from cbir.search.parsing import parse_query
 from cbir.search.plan import Planner
-from cbir.search.ranking import SHORTLIST, Ranker
+from cbir.search.ranking import AT_ONCE, Ranker
 
-QUERIES = 100
-
-
-def queries(photos, everything):
-    """Queries of each kind, made from photos at random."""
-    random, kinds = (
-        np.random.default_rng(0),
-        {kind: [] for kind in ("example", "object", "sketch", "one box", "relations")},
-    )
-    for number in random.permutation(len(everything)):
-        photo = everything[number].id
-        traced = [one for one in photos.sketch_of(photo) if "label" in one][:4]
-        if len(traced) < 2 or traced[0]["label"] == traced[1]["label"]:
-            continue
-        for one in traced:
-            corners = (np.reshape(one["box"], (2, 2)) + random.normal(0, 0.06, (2, 2))).clip(0, 0.99)
-            one["box"] = [*corners.min(axis=0), *corners.max(axis=0) + 0.01]
-        upper, lower = sorted(traced[:2], key=lambda one: one["box"][1] + one["box"][3])
-        kinds["example"].append({"photo": photo})
-        kinds["object"].append({"photo": photo, "box": traced[-1]["box"]})
-        kinds["sketch"].append({"sketch": traced})
-        kinds["one box"].append({"sketch": traced[-1:]})
-        kinds["relations"].append({"relations": f"{upper['label']} above {lower['label']}, no car"})
-        if len(kinds["example"]) == QUERIES:
-            break
-    return kinds
+TOP = 20
 
 
-def measured(photos, query, ids):
-    """Recall, where a photo that ties with the exact twentieth counts; and milliseconds."""
-    start = time.perf_counter()
-    page = photos.page(**query)
-    took = 1000 * (time.perf_counter() - start)
-    with photos.database.transaction() as session:
-        state, parsed = photos.states.get(session), parse_query(query)
-        ranker = Ranker(
-            session, state, parsed, Planner(session, state, parsed, page.as_of).plan(), page.as_of
-        )
-        exact = {scored.id: scored.score for scored in ranker.score(ids)}
-    twentieth = sorted(exact.values())[-20]
-    return np.mean([exact[hit.id] >= twentieth for hit in page.results]), took
+def recall(photos, body, widest):
+    page = photos.page(**body, top=TOP)
+    with photos.database.transaction(snapshot=True) as session:
+        state, query = photos.states.get(session), parse_query(body)
+        plan = Planner(session, state, photos.index, query, page.as_of).plan()
+        ranker = Ranker(session, state, photos.index, query, plan, page.as_of)
+        if widest:
+            ids = sorted({*ranker.shortlist(widest)[0], *(hit.id for hit in page.results)})
+        else:
+            ids = sorted(passing(session, filter_values(query.filters, state.library)).tolist())
+        exact = {
+            scored.id: scored.score
+            for start in range(0, len(ids), AT_ONCE)
+            for scored in ranker.score(ids[start : start + AT_ONCE])
+        }
+    twentieth = sorted(exact.values())[-TOP]
+    return np.mean([exact[hit.id] >= twentieth - 1e-6 for hit in page.results])
 
 
 if __name__ == "__main__":
-    options = parser(__doc__).parse_args()
-    with collection(
-        options,
-        "all",
-        [
-            "ingest",
-            *options.data.rglob("images"),
-            options.data / "open-photos",
-            options.data / "camera",
-            options.data / "formats",
-        ],
-    ) as photos:
-        everything = photos.search(top=10_000)
-        print(f"{machine()}; {len(everything):,} photos; a shortlist of {SHORTLIST}")
-        heading("Query", "Recall@20", "Median ms, from Python")
-        for kind, asked in queries(photos, everything).items():
-            recalls, times = zip(
-                *(measured(photos, query, [p.id for p in everything]) for query in asked), strict=True
+    arguments = parser(__doc__)
+    arguments.add_argument("size", type=int)
+    arguments.add_argument("--queries", type=int, default=12, help="of each kind")
+    arguments.add_argument(
+        "--widest", type=int, help="rank only a shortlist this long, where all would take hours"
+    )
+    arguments.add_argument(
+        "--kinds", nargs="+", default=["example", "object", "sketch", "relations", "text", "new word"]
+    )
+    options = arguments.parse_args()
+    with large(options, options.size) as photos:
+        heading(f"Query, at {options.size:,} photos", "Recall@20", "With a filter")
+        kinds = queries(photos, options.data)
+        for kind in options.kinds:
+            bodies = kinds[kind][-options.queries :]
+            both = (
+                [recall(photos, body, options.widest) for body in some] for some in (bodies, filtered(bodies))
             )
-            row(kind, f"{np.mean(recalls):.3f}", round(statistics.median(times)))
+            row(kind, *(f"{np.mean(recalls):.3f}" for recalls in both))

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from harness import collection, parser
+from harness import collection, linked, parser
 from PIL import Image, ImageDraw, ImageFont
 
 from cbir.arrays import resize_map
@@ -34,12 +34,11 @@ if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("sheets", type=Path, help="a folder to write them to")
     options = arguments.parse_args()
-    links = options.sheets / "held out"
-    links.mkdir(parents=True, exist_ok=True)
-    for number, path in enumerate(path for path in all_photos(options.data) if not is_fitted_on(path)):
-        if not (links / f"{number}.jpg").exists():
-            (links / f"{number}.jpg").symlink_to(path)
-    with collection(options, "held out", ["ingest", links]) as photos:
+    held_out = [path for path in all_photos(options.data) if not is_fitted_on(path)]
+    with (
+        linked(options, "held out", held_out) as files,
+        collection(options, "held out", ["ingest", files]) as photos,
+    ):
         names = random.Random(0).sample(
             sorted(pattern.name for pattern in photos.state.library.patterns), NAMES
         )

@@ -9,6 +9,7 @@ import click
 
 from .commands import care, choices, inspect, patterns, search, words
 from .errors import CbirError
+from .memory import reuse_memory
 
 GROUP = "cbir.commands"
 
@@ -35,6 +36,7 @@ def main() -> None:
     """Find a photo by example, or by sketching what was where."""
     # Our arrays are small. More threads would only spin on the cores that the workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    reuse_memory()
     for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
             signal.signal(number, _leave)

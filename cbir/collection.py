@@ -3,7 +3,6 @@
 import hashlib
 import os
 import weakref
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -14,6 +13,7 @@ from .analysis.result import Analysis
 from .arrays import Array
 from .description import Description, describe
 from .files import ImageFile, naming, read_image
+from .index.mirror import Index
 from .photo import Photo
 from .places import open_home
 from .progress import Progress, quietly
@@ -32,7 +32,7 @@ from .storage.database import Database
 from .storage.lessons import marks_of_content
 from .storage.originals import load_original
 from .storage.photos import load_analysis, load_photos, no_photo
-from .storage.relabel import relabel
+from .storage.relabel import fill_index, relabel
 from .storage.sources import Sources
 from .storage.state import State, StateCache, create_state
 from .words.coverage import Words
@@ -74,11 +74,13 @@ class Collection:
     def __init__(self, home: str | os.PathLike[str] | None = None, progress: Progress = quietly) -> None:
         self.home, self.progress = open_home(home), progress
         self.database, self.states = Database(self.home), StateCache()
+        self.index = Index()
         self.sources = Sources(self.database)
         self.words = Words(self.database, progress)
         self.close = weakref.finalize(self, self.database.close)
         with self.database.transaction() as session:
             create_state(session)
+        fill_index(self.database, self.states, progress)
 
     def __enter__(self) -> "Collection":
         return self
@@ -95,7 +97,7 @@ class Collection:
     def patterns(self) -> "Patterns":
         from .teaching.patterns import Patterns  # Fitting takes imports that searching can do without.
 
-        return Patterns(self.database, self.states, self.progress)
+        return Patterns(self.database, self.states, self.index, self.progress)
 
     def search(self, image: ImageFile | None = None, **fields: Any) -> list[Hit]:
         """The best photos first. docs/search.md lists the fields. An image, anywhere in them, is a path or bytes."""
@@ -108,7 +110,7 @@ class Collection:
 
     def run(self, query: Query) -> Page:
         with self.database.transaction(snapshot=True) as session:
-            return search(session, self.states.get(session), query)
+            return search(session, self.states.get(session), self.index, query)
 
     def describe(self, image: ImageFile | int) -> Description:
         """The regions and candidates of any image, or of the collection's photo with that id."""
@@ -122,7 +124,7 @@ class Collection:
     def duplicates(self) -> list[list[Photo]]:
         """Groups of near-duplicates, the largest first. A group of one is a photo with several identical files."""
         with self.database.transaction(snapshot=True) as session:
-            groups = duplicate_groups(session)
+            groups = duplicate_groups(session, self.index)
             found = {
                 photo.id: photo for photo in load_photos(session, [i for group in groups for i in group])
             }
@@ -170,13 +172,10 @@ class Collection:
 
     def labels(self) -> list[Label]:
         """Every name that a sketch can ask for."""
-        with self.database.transaction() as session:
-            library = self.states.get(session).library
-            sets = session.rows("label_counts")
-        counts: Counter[str] = Counter()
-        lineages = {pattern.id: library.lineage(pattern) for pattern in library.patterns}
-        for held, photos in sets:
-            counts.update(dict.fromkeys({name for i in held for name in lineages.get(i, ())}, photos))
+        with self.database.transaction(snapshot=True) as session:
+            library, blocks = self.states.get(session).library, self.index.things.get(session).values()
+        keys = {name: library.keys(name) for name in library.labels}
+        counts = {name: sum(things.count(keys[name]) for things in blocks) for name in keys}
         return [
             Label(name, counts[name], p.origin, p.parent, p.synonyms)
             if (p := library.find(name))
@@ -205,4 +204,5 @@ class Collection:
 
     def restore(self, file: str | os.PathLike[str], replace: bool = False) -> None:
         backup.restore(self.database, self.home, Path(file).expanduser(), replace)
+        fill_index(self.database, self.states, self.progress)
         relabel(self.database, self.states, self.progress)

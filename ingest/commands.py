@@ -10,8 +10,9 @@ from pathlib import Path
 import click
 
 from cbir.commands.care import exclude_option
-from cbir.commands.choices import choice_options, opened, workers_option
+from cbir.commands.choices import choice_options, chosen_executor, cluster_option, opened, workers_option
 from cbir.errors import CbirError
+from cbir.places import open_home
 
 
 @click.command()
@@ -23,6 +24,7 @@ from cbir.errors import CbirError
 @click.option("--until-input-ends", is_flag=True, hidden=True)
 @exclude_option
 @workers_option
+@cluster_option
 @choice_options
 def ingest(
     paths: tuple[str, ...],
@@ -31,15 +33,13 @@ def ingest(
     until_input_ends: bool,
     exclude: tuple[str, ...],
     workers: int | None,
+    cluster: str | None,
     **choices: str | None,
 ) -> None:
     """Add folders, files and archives, and return when all is searchable.
 
     With no PATH, bring all known sources up to date.
     """
-    from cbir.analysis.workers import Workers
-
-    from . import daemon
     from .url_list import read_urls
 
     if exclude and not paths:
@@ -47,7 +47,11 @@ def ingest(
     if until_input_ends:
         threading.Thread(target=_follow_parent, daemon=True).start()
     listed = read_urls(urls) if urls else []
-    with opened(choices) as photos, Workers(workers, eager=watch) as executor:
+    # Workers take a second to start, and so does a new database. A rescan that finds nothing needs none.
+    eager = watch or not any(open_home().iterdir())
+    with chosen_executor(workers, cluster, eager) as executor, opened(choices) as photos:
+        from . import daemon
+
         sources = photos.sources.add(paths, exclude or None)
         if listed:
             from .download import download

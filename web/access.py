@@ -35,6 +35,7 @@ class Access:
         self._cookie = hmac.new(self._token, b"cookie", "sha256").hexdigest()
         # Browsers share cookies among a host's ports, so each collection names its own.
         self._cookie_name = "cbir-" + hmac.new(self._token, b"name", "sha256").hexdigest()[:8]
+        self.secret = secrets.token_urlsafe(32)  # For this collection's commands, while this server runs.
         self._tickets: set[str] = set()
         self._public = host not in LOOPBACK
         self._names = LOOPBACK | {
@@ -61,7 +62,10 @@ class Access:
         if request.method == "GET" and self._is_token(request.args.get("token", "")):
             return self._trade_for_cookie()
         scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and hmac.compare_digest(bearer.strip().encode("latin-1"), self._token):
+        offered = bearer.strip().encode("latin-1")
+        if scheme.lower() == "bearer" and any(
+            hmac.compare_digest(offered, key) for key in (self._token, self.secret.encode())
+        ):
             return None
         if not hmac.compare_digest(
             request.cookies.get(self._cookie_name, "").encode(), self._cookie.encode()

@@ -38,11 +38,12 @@ def serve(
 ) -> None:
     """Run everything: the database, the daemon and the web app."""
     from cbir.analysis.tasks import Analyse
+    from cbir.delegation import announced
 
     from .access import Access, access_token
     from .app import create_app
     from .companion import daemon_running
-    from .server import waitress_server
+    from .server import waitress_server, warm_up
 
     with _listen(host, port) as listener, opened(choices) as photos:
         photos.sources.add(folders)
@@ -57,7 +58,11 @@ def serve(
             threading.Thread(
                 target=_open_browser, args=[f"{address}?token={access.ticket()}"], daemon=True
             ).start()
-        with nullcontext() if no_daemon else daemon_running(workers):
+        threading.Thread(target=warm_up, args=[photos], daemon=True).start()
+        with (
+            nullcontext() if no_daemon else daemon_running(workers),
+            announced(photos.home, shown, listener.getsockname()[1], access.secret),
+        ):
             server.run()
 
 

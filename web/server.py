@@ -3,12 +3,18 @@
 import json
 import logging
 import socket
+from contextlib import suppress
 from typing import Any, cast
 
 from flask import Flask
+from PIL import Image
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
 from waitress.task import ErrorTask
+
+from cbir.analysis.decode import to_jpeg
+from cbir.collection import Collection
+from cbir.errors import CbirError
 
 from .app import MOST_UPLOAD, TOO_LARGE
 
@@ -39,3 +45,14 @@ def waitress_server(app: Flask, listener: socket.socket) -> Any:
     server: Any = create_server(app, sockets=[listener], threads=THREADS, max_request_body_size=MOST_UPLOAD)
     server.channel_class = Channel
     return server
+
+
+def warm_up(photos: Collection) -> None:
+    """Load the index and the encoder, so that the first search doesn't wait for them."""
+    with suppress(CbirError):  # A search will meet it again, and report it.
+        with photos.database.transaction(snapshot=True) as session:
+            recipe, index = photos.states.get(session).recipe, photos.index
+            for blocks in index.things, index.signatures, index.meanings:
+                blocks.get(session)
+            index.parts.get(session, recipe.width)
+        photos.describe(to_jpeg(Image.new("RGB", (64, 48))))

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Array
-from .model import PATCH, TRAINED_GRID, WIDTH, model_files
+from .model import PATCH, TRAINED_GRID, WIDTH, graph_file, positions_file
 from .runtime import run
 
 # ImageNet's channel statistics, which the model was trained with.
@@ -26,14 +26,14 @@ def encode(pixels: Array, quantised: bool = True) -> Encoding:
     tiles = pixels.reshape(rows, PATCH, columns, PATCH * 3).swapaxes(1, 2).reshape(rows * columns, -1)
     patches = np.zeros((1, 1 + len(tiles), tiles.shape[1]), np.float32)
     patches[0, 1:] = (tiles - np.tile(MEAN, PATCH**2)) / np.tile(DEVIATION, PATCH**2)
-    inputs = {"patches": patches, "positions": _positions(rows, columns, quantised)}
-    tokens = run(model_files(quantised)[0], inputs)[0]
+    inputs = {"patches": patches, "positions": _positions(rows, columns)}
+    tokens = run(graph_file, inputs, quantised)[0]
     return Encoding(tokens[0], tokens[1:].reshape(rows, columns, WIDTH))
 
 
 @lru_cache(maxsize=16)
-def _positions(rows: int, columns: int, quantised: bool) -> Array:
-    table = np.load(model_files(quantised)[1])
+def _positions(rows: int, columns: int) -> Array:
+    table = np.load(positions_file())
     trained = table[1:].reshape(TRAINED_GRID, TRAINED_GRID, WIDTH)
     # In double precision, since 8-bit layers would magnify rounding that varies with BLAS's threads.
     grid = _bicubic(columns) @ np.tensordot(_bicubic(rows), trained, 1)

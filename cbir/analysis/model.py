@@ -16,20 +16,30 @@ REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"  # Stored vectors depend o
 LAYERS, HEADS, WIDTH, PATCH, TRAINED_GRID = 12, 6, 384, 14, 37  # From the model's configuration.
 
 
-def model_files(quantised: bool = True) -> tuple[Path, Path]:
-    """The graph and its table of positions. They are built on first use."""
-    folder = cache_folder() / "dinov2-small-1"
-    graph, positions = folder / ("int8.onnx" if quantised else "float32.onnx"), folder / "positions.npy"
+def graph_file(quantised: bool = True) -> Path:
+    """It is built on first use, with its table of positions."""
+    graph = _folder() / ("int8.onnx" if quantised else "float32.onnx")
     if not graph.exists():
-        folder.mkdir(exist_ok=True)
-        with locked(folder / "lock"):
+        graph.parent.mkdir(exist_ok=True)
+        with locked(graph.with_name("lock")):
             if not graph.exists():
                 weights = _weights()
                 table = io.BytesIO()
                 np.save(table, _positions(weights))
-                write_private(positions, table.getvalue())
+                write_private(graph.with_name("positions.npy"), table.getvalue())
                 write_private(graph, _graph(weights, quantised))
-    return graph, positions
+    return graph
+
+
+def positions_file() -> Path:
+    path = _folder() / "positions.npy"
+    if not path.exists():
+        graph_file()
+    return path
+
+
+def _folder() -> Path:
+    return cache_folder() / "dinov2-small-1"
 
 
 def _weights() -> dict[str, Array]:

@@ -3,19 +3,16 @@
 from functools import lru_cache
 
 import numpy as np
-from scipy import sparse
 
 from ..arrays import Array
 
 
-def region_sums(region_map: Array, values: Array) -> Array:
-    """(regions, n) from values of shape (pixels, n)."""
-    sums: Array = _membership(region_map) @ values
-    return sums
-
-
 def region_means(region_map: Array, values: Array) -> Array:
-    means: Array = region_sums(region_map, values) / np.bincount(region_map.ravel())[:, None]
+    """(regions, n) from values of shape (pixels, n), for a small n."""
+    numbers = region_map.ravel()
+    means: Array = (
+        np.array([np.bincount(numbers, column) for column in values.T]).T / np.bincount(numbers)[:, None]
+    )
     return means
 
 
@@ -30,11 +27,6 @@ def cell_shares(region_map: Array, grid: tuple[int, ...]) -> Array:
 def pool_patches(region_map: Array, patches: Array) -> Array:
     """(regions, width): the sum of a grid of patch vectors under each region."""
     return cell_shares(region_map, patches.shape[:2]) @ patches.reshape(-1, patches.shape[2])
-
-
-def _membership(region_map: Array) -> sparse.csc_array:
-    size = region_map.size
-    return sparse.csc_array((np.ones(size, np.float32), region_map.ravel(), np.arange(size + 1)))
 
 
 @lru_cache(maxsize=16)

@@ -22,11 +22,6 @@ def geometry_type(capacity: int) -> np.dtype[np.void]:
     )
 
 
-def sign_codes(appearance: Array) -> Array:
-    """A bit for each component: is it above the vector's median? Like vectors share most bits."""
-    return np.packbits(appearance > np.median(appearance, axis=-1, keepdims=True), axis=-1)
-
-
 @dataclass(frozen=True)
 class Regions:
     """Arrays run (photos, regions, ...). An unused place has area 0."""

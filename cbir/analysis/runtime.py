@@ -1,29 +1,46 @@
-"""Run the models' graphs on ONNX Runtime."""
+"""Run the models' graphs on ONNX Runtime: here with 8-bit weights, or for a worker, on its parent's GPU."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ..arrays import Array
 from ..errors import CbirError
+from ..memory import return_memory
+
+CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+
+Inputs = Mapping[str, Array]
+elsewhere: Callable[[Path, Inputs], Array] | None = None  # Set in a worker whose graphs run in batches.
 
 
-def run(graph: Path, inputs: Mapping[str, Array]) -> Array:
-    output: Array = _session(graph).run(None, inputs)[0]
+def run(graph: Callable[[bool], Path], inputs: Inputs, quantised: bool = True) -> Array:
+    """`graph` gives the file of either precision."""
+    if elsewhere:
+        return elsewhere(_file(graph, False), inputs)
+    output: Array = session(_file(graph, quantised), CPU).run(None, inputs)[0]
     return output
 
 
 @cache
-def _session(graph: Path) -> Any:
+def _file(graph: Callable[[bool], Path], quantised: bool) -> Path:
+    return graph(quantised)
+
+
+@cache
+def session(graph: Path, provider: str) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # A process per core is quicker than threads within one photo.
+    options.log_severity_level = 3  # It warns of shape arithmetic that stays on the processor.
     try:
-        return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(graph, options, [provider])
     except Exception as error:  # ONNX Runtime's errors share no base class.
         raise CbirError(
             f"Can't load the model: {error}\nDelete {graph.parent}, and it is built again."
         ) from error
+    finally:
+        return_memory()

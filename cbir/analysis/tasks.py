@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from .model import model_files
+from .model import graph_file
 from .recipe import Recipe
 from .result import Analysis
 
@@ -13,7 +13,7 @@ Result_co = TypeVar("Result_co", covariant=True)
 class Task(Protocol[Result_co]):
     """It travels to its worker by pickle, and equal tasks need the same models."""
 
-    def prepare(self) -> None:
+    def prepare(self, quantised: bool = True) -> None:
         """Get the models onto this machine."""
 
     def __call__(self, data: bytes) -> Result_co: ...
@@ -23,9 +23,9 @@ class Task(Protocol[Result_co]):
 class Analyse:
     recipe: Recipe
 
-    def prepare(self) -> None:
+    def prepare(self, quantised: bool = True) -> None:
         if self.recipe.encoder != "none":
-            model_files()
+            graph_file(quantised)
 
     def __call__(self, data: bytes) -> Analysis:
         from .analyse import analyse

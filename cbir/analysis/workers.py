@@ -1,6 +1,5 @@
 """Analyse on all cores. Each worker is a process with one file at a time, so a crash costs that file only."""
 
-import importlib
 import os
 import pickle
 import queue
@@ -15,15 +14,13 @@ from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
 from ..errors import CbirError, Unreadable
+from .accelerator import Accelerator, Request, find_gpu, has_gpu_extra
 from .tasks import Task
 
 PATIENCE = 120  # Seconds for one file. The largest that cbir accepts takes about a tenth of that.
 TRIES = 3
-NICENESS = 10  # Whatever else the user is doing comes first.
-COMMAND = [sys.executable, "-P", "-m", __name__]
+COMMAND = [sys.executable, "-P", "-m", f"{__package__}.worker"]
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
-# glibc would hand each photo's arrays back to the system, and fault them in again for the next.
-KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**26), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 
 Tag = TypeVar("Tag")
 Result = TypeVar("Result")
@@ -32,7 +29,9 @@ Result = TypeVar("Result")
 class Executor(Protocol):
     """Somewhere that tasks run."""
 
-    size: int  # How many files it works on at once.
+    @property
+    def size(self) -> int:
+        """How many files it works on at once."""
 
     def submit(self, task: Task[Result], data: bytes) -> Future[Result]: ...
 
@@ -57,7 +56,9 @@ class Workers:
     """A local executor. Processes start when first needed, or if `eager`, at once."""
 
     def __init__(self, size: int | None = None, eager: bool = False) -> None:
-        self.size, self._eager = size or cores(), eager
+        # With a GPU, a few more workers use the time that the others spend waiting for it.
+        self.size, self._eager = size or cores() + cores() // 4 * has_gpu_extra(), eager
+        self._accelerator: Accelerator | None = None
         self._prepared: set[Task[Any]] = set()
         self._jobs: queue.SimpleQueue[tuple[Future[Any], Task[Any], bytes] | None] = queue.SimpleQueue()
         self._processes: set[subprocess.Popen[bytes]] = set()
@@ -77,10 +78,16 @@ class Workers:
             self._jobs.put(None)
         for thread in self._threads:
             thread.join()
+        if self._accelerator:
+            self._accelerator.close()
 
     def submit(self, task: Task[Result], data: bytes) -> Future[Result]:
         if task not in self._prepared:
-            task.prepare()  # Here, so that a download shows its progress, and fails once.
+            if not self._prepared:
+                self._accelerator = find_gpu()
+            task.prepare(
+                quantised=not self._accelerator
+            )  # Here, so that a download shows its progress, and fails once.
             self._prepared.add(task)
         future: Future[Result] = Future()
         self._jobs.put((future, task, data))
@@ -111,7 +118,7 @@ class Workers:
             COMMAND,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | ONE_THREAD | KEEP_MEMORY,
+            env=os.environ | ONE_THREAD,
             start_new_session=True,
         )
         self._processes.add(process)
@@ -121,9 +128,15 @@ class Workers:
         """The worker's answer or an error, and whether another try might do better."""
         assert process.stdin and process.stdout
         try:
-            pickle.dump((*arguments, PATIENCE), process.stdin)
-            process.stdin.flush()
-            return pickle.load(process.stdout), False
+            message: object = (*arguments, PATIENCE, bool(self._accelerator))
+            while True:
+                pickle.dump(message, process.stdin, pickle.HIGHEST_PROTOCOL)
+                process.stdin.flush()
+                answer = pickle.load(process.stdout)
+                if not (self._accelerator and isinstance(answer, Request)):
+                    return answer, False
+                output = self._accelerator.submit(answer)
+                message = output.exception() or output.result()
         except (OSError, EOFError, pickle.UnpicklingError):
             status = self._end(process)
         if status == -signal.SIGALRM:
@@ -137,30 +150,3 @@ class Workers:
             process.communicate()
         self._processes.discard(process)
         return process.wait()
-
-
-def _work() -> None:
-    os.nice(NICENESS)
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # A library that prints must not garble the answers.
-    importlib.import_module(".analyse", __package__)  # Now, while the first file is still being found.
-
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
-        while True:
-            task, data, patience = pickle.load(sys.stdin.buffer)
-            signal.alarm(patience)  # Unhandled, this ends the process even inside a decoder's loop.
-            answer: object
-            try:
-                answer = task(data)
-            except CbirError as error:
-                answer = error
-            except Exception as error:
-                answer = Unreadable(f"analysing it failed ({type(error).__name__}: {error})")
-            signal.alarm(0)
-            pickle.dump(answer, answers)
-            answers.flush()
-    os._exit(0)
-
-
-if __name__ == "__main__":
-    _work()

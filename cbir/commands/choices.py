@@ -11,6 +11,8 @@ import cbir
 from .terminal import json_option, print_json, print_table, progress_bars
 
 if TYPE_CHECKING:
+    from ..analysis.cluster import Cluster
+    from ..analysis.workers import Workers
     from ..collection import Collection
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -29,6 +31,22 @@ CHOICES = {
 workers_option = click.option(
     "--workers", type=click.IntRange(1, 256), help="Processes that analyse. Default: one for each core."
 )
+
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="Analyse on the Dask cluster with this scheduler."
+)
+
+
+def chosen_executor(workers: int | None, cluster: str | None, eager: bool = False) -> "Workers | Cluster":
+    if cluster is None:
+        from ..analysis.workers import Workers
+
+        return Workers(workers, eager)
+    if workers:
+        raise click.UsageError("A cluster has workers of its own, so --workers can't go with --cluster.")
+    from ..analysis.cluster import Cluster
+
+    return Cluster(cluster)
 
 
 def choice_options(command: Command) -> Command:

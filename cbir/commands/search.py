@@ -9,12 +9,13 @@ import click
 import cbir
 
 from ..errors import BadInput
-from ..files import read_file
+from ..files import naming, read_file, read_image
+from ..places import open_home
 from .inspect import chosen_image, image_options
 from .terminal import json_option, print_json, print_table, printable
 
 if TYPE_CHECKING:
-    from ..search.hits import Why
+    from ..search.hits import Page, Why
 
 MOST_FILE = 2**20
 FILTERS = ["folder", "taken", "size", "orientation", "present", "absent"]
@@ -67,8 +68,7 @@ def search(as_json: bool, paths: bool, print0: bool, **options: Any) -> None:
         raise click.UsageError(
             "Say what to look for: an --image, a --text, a --sketch, some RELATIONS, or a filter."
         )
-    with cbir.Collection() as photos:
-        page = photos.page(**fields)
+    page = _page(fields)
     if page.coverage is not None and page.coverage < 1:
         click.echo(
             f"Words cover {page.coverage:.1%} of the photos so far. `cbir words enable` does the rest.",
@@ -85,6 +85,23 @@ def search(as_json: bool, paths: bool, print0: bool, **options: Any) -> None:
         print_table([("score", "id", "path", "why"), *rows])
     else:
         click.echo("No photo was found. `cbir status` says how many the collection has.", err=True)
+
+
+def _page(fields: dict[str, Any]) -> "Page":
+    """From the running server if there is one. That saves loading the models and the index."""
+    import msgspec
+
+    from ..delegation import ask_server
+    from ..search.hits import Page
+    from ..search.parsing import parse_query, with_whole_paths
+
+    with naming(None if "examples" in fields else fields.get("image")):
+        query = with_whole_paths(parse_query(fields, read_image))
+        # On an error the search is made here after all, where the message can name the file.
+        if answer := ask_server(open_home(), query):
+            return msgspec.convert(json.loads(answer), Page)
+        with cbir.Collection() as photos:
+            return photos.run(query)
 
 
 def _fields(options: dict[str, Any]) -> dict[str, Any]:

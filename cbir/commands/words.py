@@ -2,7 +2,7 @@
 
 import click
 
-from .choices import opened, workers_option
+from .choices import chosen_executor, cluster_option, opened, workers_option
 from .terminal import printable
 
 
@@ -13,11 +13,10 @@ def words() -> None:
 
 @words.command()
 @workers_option
-def enable(workers: int | None) -> None:
+@cluster_option
+def enable(workers: int | None, cluster: str | None) -> None:
     """Get SigLIP 2 (1.5 GB, once), and return when it has read every photo."""
-    from ..analysis.workers import Workers
-
-    with opened() as photos, Workers(workers) as executor:
+    with chosen_executor(workers, cluster) as executor, opened() as photos:
         photos.sources.pause(False)
         photos.words.enable(executor=executor)
     click.echo('Words are on. Try: cbir search --text "a red bus"')

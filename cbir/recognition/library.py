@@ -116,6 +116,10 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         pattern = self.find(name)
         return self._families.get(folded(pattern.name) if pattern else stem(name), [])
 
+    def keys(self, name: str) -> tuple[int, ...]:
+        """What the index files a name under: its pattern's id, which stands for the whole family, or its kinds'."""
+        return (pattern.id,) if (pattern := self.find(name)) else tuple(self.members(name))
+
     def family(self, name: str) -> list[int]:
         """As `members`, for a name that a user gave."""
         if members := self.members(name):

@@ -16,6 +16,7 @@ CUT, SCATTERED = 1.8, 4.0
 CENTRE_SPREAD, SIZE_SPREAD = 0.1, 0.22  # How far memory moves a box, and scales it in logarithms.
 SLACK = 0.07  # Added to each side, since the size of a thin thing is remembered no better than this.
 TAIL = 6.0  # Student's: a box that is far off is not much worse than one that is well off.
+HOLLOW, FILL = 1.5, 0.25  # For an object that fills less of the drawn box than this.
 PROMINENT, FAINT = 0.12, 0.45  # An unplaced object smaller than this costs this for each factor of e.
 LABELLED = 0.8  # A region that bears a forbidden label is at least this present...
 NOTICEABLE = 0.005  # ...unless it is smaller than this.
@@ -25,20 +26,44 @@ SALIENT = (0.03, 0.18)  # Areas, from an object that nobody draws to one that ev
 
 def identity_cost(objects: Objects, degrees: Degrees, certainty: float) -> Array:
     """For doubt that an object is the wanted thing, and all of it."""
-    cost: Array = -BELIEF * np.log(degrees.belief(certainty) + 1e-3) + DISTANCE * np.logaddexp(
-        0, -degrees.odds / 2
-    )
-    cost += (
-        CONSISTENCY * np.maximum(-degrees.consistency, 0) + CUT * objects.cut + SCATTERED * objects.scattered
+    cost: Array = (
+        _doubt_cost(degrees.belief(certainty), degrees.odds)
+        + CONSISTENCY * np.maximum(-degrees.consistency, 0)
+        + CUT * objects.cut
+        + SCATTERED * objects.scattered
     )
     return cost
 
 
+def odds_cost(odds: Array) -> Array:
+    """For doubt of a condition that has no rival."""
+    return _doubt_cost(0.5 + 0.5 * np.tanh(odds / 2), odds)
+
+
+def _doubt_cost(belief: Array, odds: Array) -> Array:
+    cost: Array = DISTANCE * np.log1p(np.exp(-odds / 2)) - BELIEF * np.log(belief + 1e-3)
+    return cost
+
+
 def place_cost(boxes: Array, drawn: Array) -> Array:
-    """For errors in centre and size, in units of what memory does."""
-    moved = (boxes[:, :2] + boxes[:, 2:] - drawn[:2] - drawn[2:]) / (2 * CENTRE_SPREAD)
-    scaled = np.log((boxes[:, 2:] - boxes[:, :2] + SLACK) / (drawn[2:] - drawn[:2] + SLACK)) / SIZE_SPREAD
-    cost: Array = TAIL / 2 * np.log1p((moved**2 + scaled**2).sum(axis=1) / TAIL)
+    return error_cost(span_error(boxes[:, ::2], drawn[::2]) + span_error(boxes[:, 1::2], drawn[1::2]))
+
+
+def span_error(spans: Array, drawn: Array) -> Array:
+    """Along one axis, the squared errors in centre and size, in units of what memory does."""
+    moved = (spans[:, 0] + spans[:, 1] - drawn[0] - drawn[1]) / (2 * CENTRE_SPREAD)
+    scaled = np.log((np.abs(spans[:, 1] - spans[:, 0]) + SLACK) / (drawn[1] - drawn[0] + SLACK)) / SIZE_SPREAD
+    error: Array = moved**2 + scaled**2
+    return error
+
+
+def error_cost(error: Array) -> Array:
+    cost: Array = TAIL / 2 * np.log1p(error / TAIL)
+    return cost
+
+
+def hollowness_cost(area: Array, drawn: float) -> Array:
+    cost: Array = HOLLOW * np.log(FILL * drawn / area).clip(0, 1)
     return cost
 
 

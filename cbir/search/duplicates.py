@@ -10,8 +10,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ..analysis.signature import COLOUR, SIZE
+from ..analysis.signature import COLOUR
 from ..arrays import Array
+from ..index.mirror import Index
 from ..photo import Photo
 from ..storage.session import Session
 from ..storage.vectors import load_signatures
@@ -28,14 +29,17 @@ MOST_DIFFERENT = (
 AT_ONCE = 4096
 
 
-def duplicate_groups(session: Session) -> list[list[int]]:
+def duplicate_groups(session: Session, index: Index) -> list[list[int]]:
     """Photo ids, the largest group first."""
-    rows = session.rows("signature_signs")
-    ids = np.array([row[0] for row in rows], int)
-    signs = np.frombuffer(b"".join(row[1] for row in rows), np.uint8).reshape(-1, 4 + SIZE // 8)[
-        :, 4 : 4 + COLOUR.stop // 8
-    ]
-    pairs = suspects(np.ascontiguousarray(signs))
+    blocks, words = index.signatures.get(session), COLOUR.stop // 64
+    ids = np.concatenate(
+        [np.zeros(0, int), *(first + block["photo"].astype(int) for first, block in blocks.items())]
+    )
+    signs = np.vstack(
+        [np.zeros((0, words), np.uint64), *(block["signs"][:words].T for block in blocks.values())]
+    )
+    order = np.argsort(ids)
+    ids, pairs = ids[order], suspects(np.ascontiguousarray(signs[order]).view(np.uint8))
     alike = np.zeros(len(pairs), bool)
     for start in range(0, len(pairs), AT_ONCE):
         batch = ids[pairs[start : start + AT_ONCE]]

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from ..errors import BadInput
+from ..index.mirror import Index
 from ..storage.photos import load_photos
 from ..storage.session import Session
 from ..storage.state import State
@@ -18,18 +19,20 @@ from .query import MOST_RESULTS, Query
 from .ranking import SHORTLIST, Ranker, Scored
 
 WIDENING = 4  # A shortlist's best quarter is served before the next, four times as long, is drawn.
+# While two of the best 20 come from the second half of a sketch's first shortlist, more lie beyond it, so it is doubled.
+WATCHED, LATE, MOST_AT_FIRST = 20, 2, 4 * SHORTLIST
 
 
-def search(session: Session, state: State, query: Query) -> Page:
+def search(session: Session, state: State, index: Index, query: Query) -> Page:
     as_of = session.value("last_photo") if query.as_of is None else query.as_of
-    plan = Planner(session, state, query, as_of).plan()
+    plan = Planner(session, state, index, query, as_of).plan()
     if not plan.is_ranked:
         return _browse(session, state, query, as_of)
     end = query.offset + query.top
     if end > MOST_RESULTS:
         raise BadInput(f"A search ranks at most {MOST_RESULTS:,} results, and offset + top is {end:,}.")
 
-    ranker = Ranker(session, state, query, plan, as_of)
+    ranker = Ranker(session, state, index, query, plan, as_of)
     ranked = takewhile(lambda pair: pair[1] >= query.min_score, _in_order(ranker, once=query.copies))
     if query.sort == "score":
         found = list(islice(ranked, min(end, query.best or end)))
@@ -56,8 +59,13 @@ def _in_order(ranker: Ranker, once: bool) -> Iterator[tuple[Scored, float]]:
     count, served, ceiling = SHORTLIST, 0, 1.0
     while True:
         ids, is_all = ranker.shortlist(count)
-        waiting = sorted(waiting + ranker.score(list(ids - seen)), key=lambda one: (-one.score, one.id))
-        seen |= ids
+        new = [photo for photo in ids if photo not in seen]
+        waiting = sorted(waiting + ranker.score(new), key=lambda one: (-one.score, one.id))
+        seen.update(new)
+        late = set(ids[count // 2 :]).intersection(one.id for one in waiting[:WATCHED])
+        if ranker.is_foretold and not (served or is_all) and len(late) >= LATE and count < MOST_AT_FIRST:
+            count *= 2
+            continue
         share = len(waiting) if is_all or once else count // WIDENING - served
         for scored in waiting[:share]:
             ceiling = min(ceiling, round(scored.score, 6))
@@ -78,8 +86,8 @@ def _by_date(
 
 def _browse(session: Session, state: State, query: Query, as_of: int) -> Page:
     """With nothing to rank by, every photo that passes the filters scores 1, and they come by date."""
-    filters = filter_values(query.filters, state.library, as_of)
+    filters = filter_values(query.filters, state.library)
     name = "oldest_photos" if query.sort == "oldest" else "newest_photos"
-    ids = session.column(name, offset=query.offset, count=query.top + 1, **filters)
+    ids = session.column(name, offset=query.offset, count=query.top + 1, as_of=as_of, **filters)
     hits = [Hit(**asdict(photo), score=1.0, why=Why()) for photo in load_photos(session, ids[: query.top])]
     return Page(hits, as_of, len(ids) > query.top, None)

@@ -4,37 +4,36 @@ import os
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from pathlib import Path
 from typing import Any
 
 from ..errors import BadInput
 from ..recognition.library import Library
 from ..recognition.names import tidy
+from .parsing import whole_path
 from .query import Filters
 
 SIZES = {"small": "..1", "medium": "1..8", "large": "8.."}  # In megapixels.
+INDEXED = 1000  # Bytes of each path.
 ORIENTATIONS = {"landscape": 1, "square": 0, "portrait": -1}  # The sign of width − height.
 
 
-def filter_values(filters: Filters, library: Library, as_of: int) -> dict[str, Any]:
+def filter_values(filters: Filters, library: Library) -> dict[str, Any]:
     """Values of one filter are alternatives, but for labels, where all must hold. None is no filter."""
     families = ["{" + ",".join(map(str, library.family(name))) + "}" for name in filters.present]
+    folders = [os.fsencode(whole_path(folder)).rstrip(b"/") + b"/" for folder in filters.folder]
     return {
-        "as_of": as_of,
-        "folders": [_folder(folder) for folder in filters.folder] or None,
+        "folders": folders or None,
+        "first_path": min(folders, default=b"")[:INDEXED],
+        "last_path": max((folder[:-1] + b"0" for folder in folders), default=b"")[
+            :INDEXED
+        ],  # "0" follows "/".
         "taken": _ranges(filters.taken, _period, "a date taken", "2019, 2019-06, 2019-06-30 or 2019..2021"),
         "pixels": _ranges(filters.size, _pixels, "a size", "small, medium, large, or megapixels as 2..12"),
-        "shapes": [ORIENTATIONS[name] for name in filters.orientation] or None,
+        "shapes": [float(ORIENTATIONS[name]) for name in filters.orientation] or None,
         "present": families or None,
+        "first_present": families[0] if families else None,
         "absent": [pattern for name in filters.absent for pattern in library.family(name)] or None,
     }
-
-
-def _folder(folder: str) -> bytes:
-    try:
-        return os.fsencode(Path(folder).expanduser().resolve()).rstrip(b"/") + b"/"
-    except (ValueError, RuntimeError) as error:
-        raise BadInput(f"{folder!r} can't be a folder: {error}.") from error
 
 
 def _ranges(texts: list[str], span: Callable[[str, str], str], what: str, advice: str) -> str | None:

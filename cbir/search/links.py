@@ -59,20 +59,19 @@ def link_degrees(scene: Scene, link: Link, subject: Choices, other: Choices) -> 
     above, below, right, left = (
         subject.shares @ table @ other.shares.swapaxes(1, 2) for table in scene.directions
     )
-    degrees: Array
-    if link.drawn is not None:
-        degrees = np.minimum(np.stack([above, below, right, left], axis=-1), link.drawn).sum(axis=-1)
-    elif link.relation == "beside":
-        degrees = np.abs(right - left) / PLAINLY - 0.3
-    else:
-        lead = {
-            "above": above - below,
-            "below": below - above,
-            "right of": right - left,
-            "left of": left - right,
-        }
-        degrees = lead[link.relation] / PLAINLY
-    return np.asarray(degrees.clip(0, 1))
+    if link.drawn is None:
+        return lead_degrees(link.relation, above - below, right - left)
+    return np.asarray(
+        np.minimum(np.stack([above, below, right, left], axis=-1), link.drawn).sum(axis=-1).clip(0, 1)
+    )
+
+
+def lead_degrees(relation: Relation, up: Array, right: Array) -> Array:
+    """From how much more one thing is above than below another, and right than left of it."""
+    if relation == "beside":
+        return np.asarray((np.abs(right) / PLAINLY - 0.3).clip(0, 1))
+    lead = {"above": up, "below": -up, "right of": right, "left of": -right}[relation]
+    return np.asarray((lead / PLAINLY).clip(0, 1))
 
 
 def border_share(scene: Scene, subject: Choices, other: Choices) -> Array:

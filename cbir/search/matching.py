@@ -17,16 +17,8 @@ from .wanted import Degrees, Wanted, find_objects, region_degrees
 OPTIONS = 4  # Readings of each object that are kept for each photo.
 BEAM = 6  # Pairings that are kept as the objects are taken in turn.
 OPTIONAL = 0.3  # An optional object's weight, beside a required one's.
-STATED, DRAWN, DRAWN_ALONE = (
-    6.0,
-    0.5,
-    5.0,
-)  # The cost of a relation that fails; the last where places don't count.
-HALVED, FIRMLY = (
-    5.0,
-    0.3,
-)  # For two objects of one kind that share this much outline: they are one, cut in two.
-HOLLOW, FILL = 1.5, 0.25  # For an object that fills less of the drawn box than this.
+STATED, DRAWN, DRAWN_ALONE = 6.0, 0.5, 5.0  # For a relation that fails; the last where places don't count.
+HALVED, FIRMLY = 5.0, 0.3  # For two objects of one kind that share this much outline: one, cut in two.
 SHAPE = 4.0  # For an object that shares nothing with a drawn outline.
 TEMPERATURE = 5.0  # A mean cost of this much scores 1/e.
 
@@ -42,6 +34,17 @@ class Sketch:
     def mirrored(self) -> "Sketch":
         objects, links = [one.mirrored() for one in self.objects], [link.mirrored() for link in self.links]
         return dataclasses.replace(self, objects=objects, links=links, is_mirrored=True)
+
+    def is_part(self, wanted: Wanted) -> bool:
+        """Whether another object accounts for its regions, as a building does for a window's."""
+        return any(wanted.is_narrower(other) and other.need != "forbidden" for other in self.objects)
+
+    def link_weight(self, link: Link) -> float:
+        """What it costs when this relation wholly fails."""
+        others = max(1, sum(one.need != "forbidden" for one in self.objects) - 1)
+        drawn = (DRAWN + DRAWN_ALONE * max(0, 1 - 2 * self.exactness)) * 2 / others
+        need = min(weight_of(self.objects[number]) for number in (link.subject, link.object))
+        return need * (STATED if link.drawn is None else drawn)
 
     @property
     def left_out(self) -> float:
@@ -116,7 +119,8 @@ class Matching:
             0 if place is None else exact * place
         )
         cost = weight_of(wanted) * costs.capped(cost)
-        cost -= ((objects.shares > 0) * self._salience[objects.photo]).sum(axis=1)
+        if not self._sketch.is_part(wanted):
+            cost -= ((objects.shares > 0) * self._salience[objects.photo]).sum(axis=1)
 
         order = np.lexsort((cost, objects.photo))
         photo = objects.photo[order]
@@ -138,7 +142,7 @@ class Matching:
     def _place_cost(self, objects: Objects, wanted: Wanted, box: Array) -> Array:
         cost = costs.place_cost(objects.box, box)
         drawn = float(wanted.field.mean())
-        cost += HOLLOW * np.log(FILL * drawn / objects.area).clip(0, 1)
+        cost += costs.hollowness_cost(objects.area, drawn)
         if wanted.outline is not None:
             shared = np.minimum(objects.mean(wanted.covers(self._scene.regions.boxes)) * objects.area, drawn)
             cost += SHAPE * (1 - shared / (objects.area + drawn - shared)) ** 2
@@ -147,10 +151,8 @@ class Matching:
     def _pair_costs(self) -> list[tuple[int, int, Array]]:
         """(earlier object, later object, a cost for each pair of their options)."""
         sketch, options, pairs = self._sketch, self._options, []
-        drawn = (DRAWN + DRAWN_ALONE * max(0, 1 - 2 * sketch.exactness)) * 2 / max(1, len(options) - 1)
         for link, degrees in zip(sketch.links, self._degrees, strict=True):
-            weight = min(weight_of(sketch.objects[number]) for number in (link.subject, link.object))
-            cost = weight * (STATED if link.drawn is None else drawn) * (1 - degrees)
+            cost = sketch.link_weight(link) * (1 - degrees)
             ordered = link.subject < link.object
             pairs.append(
                 (link.subject, link.object, cost)
@@ -182,7 +184,11 @@ class Matching:
             for earlier, later, cost in pairs:
                 if later == number:
                     joint = joint + cost[photos, chosen[earlier]]
-            joint[(used[:, :, None] & options.bits[:, None]) > 0] = np.inf
+            taken = np.zeros_like(used)
+            for earlier, option in chosen.items():
+                if not self._sketch.objects[number].may_share(self._sketch.objects[earlier]):
+                    taken |= self._options[earlier].bits[photos, option]
+            joint[(taken[:, :, None] & options.bits[:, None]) > 0] = np.inf
             best = np.argsort(joint.reshape(len(photos), -1), axis=1, kind="stable")[:, :BEAM]
             state, option = np.divmod(best, OPTIONS + 1)
             total, used = joint[photos, state, option], used[photos, state] | options.bits[photos, option]
@@ -193,16 +199,7 @@ class Matching:
         """How far each region is the forbidden thing, in the forbidden place."""
         degrees, likely = region_degrees(self._scene, wanted)
         present = costs.presence(degrees, likely, self._scene.area, self._sketch.certainty)
-        there = np.minimum(2 * wanted.covers(self._scene.regions.boxes), 1)
-        if wanted.box is not None:  # A large region may hold the whole of a small box.
-            corners = self._scene.regions.boxes
-            sides = np.minimum(corners[..., 2:], wanted.box[2:]) - np.maximum(
-                corners[..., :2], wanted.box[:2]
-            )
-            there = np.maximum(
-                there, (sides.clip(min=0) / (wanted.box[2:] - wanted.box[:2])).prod(axis=2) ** 2
-            )
-        return present * there, degrees
+        return present * wanted.reaches(self._scene.regions.boxes), degrees
 
     def _match(self, number: int, photo: int) -> Match:
         wanted, place = self._sketch.objects[number], None

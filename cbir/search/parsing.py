@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from ..errors import BadInput
 from ..recognition.names import folded
@@ -29,6 +31,18 @@ def parse_query(fields: Mapping[str, Any], read: Callable[[Any], bytes] | None =
         return msgspec.convert(_tidied("", fields, read, DEEPEST), Query, strict=False)
     except msgspec.ValidationError as error:
         raise BadInput(f"Can't use this query: {error}.") from error
+
+
+def with_whole_paths(query: Query) -> Query:
+    """For a process with another working folder."""
+    return replace(query, filters=replace(query.filters, folder=list(map(whole_path, query.filters.folder))))
+
+
+def whole_path(folder: str) -> str:
+    try:
+        return str(Path(folder).expanduser().resolve())
+    except (ValueError, RuntimeError) as error:
+        raise BadInput(f"{folder!r} can't be a folder: {error}.") from error
 
 
 def _tidied(key: str, value: Any, read: Callable[[Any], bytes] | None, depth: int) -> Any:

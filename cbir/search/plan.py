@@ -12,6 +12,7 @@ import numpy as np
 from ..analysis.result import Analysis
 from ..arrays import Array, unit
 from ..errors import BadInput
+from ..index.mirror import Index
 from ..parts import chosen_regions, in_box
 from ..recognition.names import tidy
 from ..storage.photos import load_analysis
@@ -51,9 +52,9 @@ class Plan:
 
 
 class Planner:
-    def __init__(self, session: Session, state: State, query: Query, as_of: int) -> None:
+    def __init__(self, session: Session, state: State, index: Index, query: Query, as_of: int) -> None:
         self._session, self._state, self._query = session, state, query
-        self._lexicon = Lexicon(session, state, as_of)
+        self._lexicon = Lexicon(session, state, index, as_of)
         self._analyses: dict[bytes | int | None, Analysis] = {}
 
     def plan(self) -> Plan:

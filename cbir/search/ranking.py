@@ -7,6 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..arrays import Array
+from ..index.mirror import Index
+from ..index.shortlist import passing
 from ..storage.session import Session
 from ..storage.state import State
 from .filters import filter_values
@@ -15,7 +17,7 @@ from .matching import Matching
 from .plan import Plan
 from .query import Filters, Query
 from .rows import Vectors, load_scene
-from .shortlist import Shortlists
+from .shortlist import Candidates
 from .similarity import Likeness
 from .suspects import find_copies
 
@@ -34,21 +36,22 @@ class Scored:
 
 
 class Ranker:
-    def __init__(self, session: Session, state: State, query: Query, plan: Plan, as_of: int) -> None:
+    def __init__(
+        self, session: Session, state: State, index: Index, query: Query, plan: Plan, as_of: int
+    ) -> None:
         self._session, self._state, self._query, self._plan = session, state, query, plan
-        self._filters = filter_values(query.filters, state.library, as_of)
-        self._unfiltered = filter_values(Filters(), state.library, as_of)
-        self._shortlists, self._vectors = Shortlists(session, plan), Vectors(session)
+        self._filters = None if query.filters == Filters() else filter_values(query.filters, state.library)
+        self._candidates, self._vectors = Candidates(session, state, index, plan, as_of), Vectors(session)
+        self.is_foretold = bool(plan.sketches)  # Other shortlists are in the order of exact products.
 
-    def shortlist(self, count: int) -> tuple[set[int], bool]:
-        """Photos worth scoring, and whether they are all that pass the filters."""
-        plan = self._plan
-        if count == SHORTLIST and self._filters == self._unfiltered and not (plan.sketches or plan.text):
-            return set(self._neighbours), len(self._neighbours) < count
-        ids, is_all = self._shortlists.best(count, self._filters)
-        if self._copies:
-            ids.update(self._session.column("passing", ids=list(self._copies), **self._filters))
-        return ids, is_all
+    def shortlist(self, count: int) -> tuple[list[int], bool]:
+        """Photos worth scoring, the likeliest first, and whether they are all that pass the filters."""
+        if count == SHORTLIST and not (self._filters or self._plan.sketches or self._plan.text):
+            return self._neighbours, len(self._neighbours) < count
+        ids, copies = self._candidates.best(count, self._filters), list(self._copies)
+        if copies and self._filters:
+            copies = passing(self._session, self._filters, np.array(copies)).tolist()
+        return list(dict.fromkeys([*copies, *ids])), len(ids) < count
 
     def score(self, ids: list[int]) -> list[Scored]:
         ids = sorted(ids)
@@ -82,7 +85,10 @@ class Ranker:
             parts.append(each.max(axis=0))
             matchings = [tried[best] for best in each.argmax(axis=0)]
         if plan.has_examples:
-            parts.append(self._likeness.scores(self._compared(ids), self._compared(self._neighbours)))
+            near = self._compared(self._neighbours)
+            parts.append(
+                self._likeness.scores(near if ids == self._neighbours else self._compared(ids), near)
+            )
         elif plan.likeness:
             allowed *= plan.likeness.allowed(self._vectors.signatures(ids))
         if plan.text:
@@ -102,8 +108,7 @@ class Ranker:
     @cached_property
     def _neighbours(self) -> list[int]:
         """The examples' surroundings. Filters don't change them, so they don't change a photo's score."""
-        assert self._plan.likeness
-        return sorted(self._shortlists.nearest(self._plan.likeness.direction, SHORTLIST, self._unfiltered))
+        return sorted(self._candidates.nearest(SHORTLIST))
 
     @cached_property
     def _likeness(self) -> Likeness:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from ..arrays import Array
 from ..storage.photos import unpack_labels, unpack_regions
 from ..storage.session import Session
@@ -37,7 +39,7 @@ class Vectors:
 
 def load_scene(session: Session, state: State, ids: Sequence[int], with_appearance: bool) -> Scene:
     """In order of id."""
-    rows = session.rows("scenes", ids=list(ids), with_appearance=with_appearance)
+    rows = session.rows("scenes", ids=np.array(ids, int), with_appearance=with_appearance)
     geometries, labels, appearances = zip(*rows, strict=True)
     return Scene(
         unpack_regions(state, geometries, appearances if with_appearance else ()),

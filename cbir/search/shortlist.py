@@ -1,39 +1,75 @@
-"""Pick the few hundred photos that are worth scoring."""
+"""What each part of a query asks of the index. Costs are negative logarithms of scores, so the parts add up."""
 
+from functools import cached_property
 from typing import Any
 
-from pgvector import HalfVector
+import numpy as np
 
-from ..analysis.regions import sign_codes
+from ..analysis.signature import SIZE
 from ..arrays import Array
+from ..index.forecast import Forecast
+from ..index.meanings import by_meaning
+from ..index.mirror import Index
+from ..index.shortlist import Along, Shortlists
+from ..index.signs import Probe
 from ..storage.session import Session
-from .layout import sketch_layout
+from ..storage.state import State
 from .plan import Plan
+from .similarity import BLOCKS, UNRELATED
+from .text import AVOIDED, FITS, STEP
+
+EXAMPLE_DOUBT = 0.001
 
 
-class Shortlists:
-    def __init__(self, session: Session, plan: Plan) -> None:
-        self._session, self._plan = session, plan
+class Candidates:
+    def __init__(self, session: Session, state: State, index: Index, plan: Plan, as_of: int) -> None:
+        self._session, self._state, self._index, self._plan = session, state, index, plan
+        self._shortlists = Shortlists(session, as_of)
 
-    def nearest(self, direction: Array, count: int, filters: dict[str, Any]) -> list[int]:
-        return self._session.column(
-            "shortlist_by_signature", vector=HalfVector(direction), count=count, **filters
+    def nearest(self, count: int) -> list[int]:
+        """To the examples, whatever else the query says."""
+        return self._shortlists.best(self._by_examples[1], [self._by_examples], count, None)
+
+    def best(self, count: int, filters: dict[str, Any] | None) -> list[int]:
+        return self._shortlists.best(*self._whole, count, filters)
+
+    @cached_property
+    def _whole(self) -> tuple[Array, list[tuple[Along, Array]]]:
+        parts = [self._by_sketch()] if self._plan.sketches else []
+        terms = [self._by_examples] if self._plan.has_examples else []
+        parts += [costs for _, costs in terms]
+        size = min(map(len, parts), default=0)
+        if text := self._plan.text:
+            is_avoided = text.wanted is None
+            middle, step = (AVOIDED, -STEP) if is_avoided else (FITS, STEP)
+            term = by_meaning(self._index, text.direction, middle, step, is_needed=not parts)
+            terms.append((term, self._shortlists.along(term, size)))
+            parts.append(terms[-1][1])
+        return sum((part[: size or None] for part in parts[1:]), parts[0][: size or None]), terms
+
+    @cached_property
+    def _by_examples(self) -> tuple[Along, Array]:
+        assert self._plan.likeness
+        direction, spread = self._plan.likeness.direction, np.zeros(SIZE)
+        for block in BLOCKS.values():
+            spread[block] = (block.stop - block.start) ** -0.5
+
+        def cost(likeness: Array) -> Array:
+            costs: Array = -np.log(np.logaddexp(0, 20 * (likeness + UNRELATED / 2)) / 20)
+            return costs
+
+        term = Along(
+            self._index.signatures, direction, Probe(direction * spread, 1), 0, cost, EXAMPLE_DOUBT, True
         )
+        return term, self._shortlists.along(term)
 
-    def best(self, count: int, filters: dict[str, Any]) -> tuple[set[int], bool]:
-        """The photos, and whether they are all that pass the filters."""
-        lists, plan, column = [], self._plan, self._session.column
-        if plan.likeness and len(plan.likeness.positives):
-            lists.append(self.nearest(plan.likeness.direction, count, filters))
-        for sketch in plan.sketches:
-            lists.append(column("shortlist_by_layout", layout=sketch_layout(sketch), count=count, **filters))
-            for one in sketch.objects * (not sketch.is_mirrored):
-                look = one.word.appearance[0] if one.word else one.appearance
-                if look is not None and one.need != "forbidden":
-                    code = sign_codes(look).tobytes().hex()
-                    lists.append(column("shortlist_by_region", code=code, count=count, **filters))
-        if plan.text and plan.text.wanted is not None:
-            lists.append(
-                column("shortlist_by_meaning", vector=HalfVector(plan.text.direction), count=count, **filters)
-            )
-        return {photo for found in lists for photo in found}, len(lists[0]) < count
+    def _by_sketch(self) -> Array:
+        forecasts = [Forecast(sketch, self._state.library) for sketch in self._plan.sketches]
+        by_appearance = any(one.needs_parts for one in self._plan.sketches[0].objects)
+        parts = self._index.parts.get(self._session, self._state.recipe.width) if by_appearance else {}
+        return self._shortlists.costs(
+            {
+                first: np.min([forecast.costs(things, parts.get(first)) for forecast in forecasts], axis=0)
+                for first, things in self._index.things.get(self._session).items()
+            }
+        )

@@ -73,14 +73,20 @@ class Likeness:
 
     def scores(self, signatures: Array, neighbours: Array) -> Array:
         """In [0, 1]. `neighbours` are the signatures nearest the query in the whole collection."""
-        photos, near = signatures * self.scale, neighbours * self.scale
+        photos = signatures * self.scale
+        near = (
+            photos if neighbours is signatures else neighbours * self.scale
+        )  # That halves their product's cost.
         each = photos @ self.positives.T
         best = each.max(axis=1)
         scores = (each.mean(axis=1) + best) / 2
         if len(near) > CROWD:
             among = photos @ near.T
             is_self = among > 0.999
-            crowding = np.partition(np.where(is_self, 0, among), -CROWD, axis=1)[:, -CROWD:].mean(axis=1)
+            crowding, is_beyond = _crowding(among), ~is_self.any(axis=1)
+            if is_beyond.any():  # Its own crowd is out of sight, and may be as close as any neighbour's.
+                typical = np.median(_crowding(near[:: len(near) // 32 + 1] @ near.T))
+                crowding[is_beyond] = np.maximum(crowding[is_beyond], typical)
             closeness = (near @ self.positives.T).mean(axis=1)
             closeness[(near @ self.positives.T).max(axis=1) > 0.999] = 0
             friends = np.argsort(-closeness)[:FRIENDS]
@@ -100,7 +106,7 @@ class Likeness:
 
     def allowed(self, signatures: Array, best: Array | float = NEUTRAL) -> Array:
         """1, falling towards 0 as a photo is nearer to a negative than to any positive."""
-        against = ((signatures * self.scale) @ self.negatives.T).max(axis=1, initial=-1)
+        against = (signatures @ (self.negatives * self.scale).T).max(axis=1, initial=-1)
         factor: Array = 1 / (1 + (np.maximum(against - best + 0.05, 0) / NEGATIVE_REACH) ** 2)
         return factor
 
@@ -108,3 +114,13 @@ class Likeness:
         """For each photo, the cosine of each block with the positives', on average."""
         cosines = np.stack([signatures[:, block] @ self.mean[block] for block in BLOCKS.values()], axis=1)
         return [dict(zip(BLOCKS, row, strict=True)) for row in cosines.astype(float).round(3).tolist()]
+
+
+def _crowding(among: Array) -> Array:
+    """For each row of likenesses, the mean of the greatest few, but for that with itself."""
+    others, total = np.where(among > 0.999, 0, among), np.zeros(len(among), np.float32)
+    for _ in range(CROWD):
+        greatest = np.arange(len(others)), others.argmax(axis=1)
+        total += others[greatest]
+        others[greatest] = -1
+    return total / CROWD

@@ -35,7 +35,7 @@ def named(library: Library, lexicon: Lexicon, label: str | None, colour: str | N
     ):  # Which of its parent's kinds a word is can't be told, so none is its rival.
         family = library.members(ancestors[0])
     relatives = (*family, *(above.id for one in ancestors if (above := library.find(one))))
-    return dataclasses.replace(wanted, relatives=relatives)
+    return dataclasses.replace(wanted, relatives=relatives, ancestors=tuple(ancestors))
 
 
 class Stated:

@@ -22,6 +22,8 @@ class Text:
     @property
     def direction(self) -> Array:
         """What the database looks along."""
+        if self.wanted is None:
+            return np.asarray(self.avoided.mean(axis=0))
         direction: Array = self.wanted - AWAY / 2 * self._beyond.sum(axis=0) / max(len(self.avoided), 1)
         return direction
 

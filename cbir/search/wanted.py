@@ -35,6 +35,7 @@ class Wanted:
     need: Need = "required"
     family: tuple[int, ...] = ()  # Pattern ids.
     relatives: tuple[int, ...] = ()  # The family and its ancestors, which are no rivals of it.
+    ancestors: tuple[str, ...] = ()
     word: Prototypes | None = None  # In place of a family: a pattern that no stored label knows.
     colour: Array | None = None
     appearance: Array | None = None
@@ -45,8 +46,20 @@ class Wanted:
     def needs_appearance(self) -> bool:
         return self.appearance is not None or self.word is not None
 
+    @property
+    def needs_parts(self) -> bool:
+        """Whether labels alone can't foretell it."""
+        return self.needs_appearance or self.colour is not None
+
     def is_same_kind(self, other: "Wanted") -> bool:
         return self.name == other.name and bool(np.all(self.appearance == other.appearance))
+
+    def is_narrower(self, other: "Wanted") -> bool:
+        return other.name in self.ancestors
+
+    def may_share(self, other: "Wanted") -> bool:
+        """A window is a part of its building, and a cloud of the sky, so those may lie on the same regions."""
+        return self.is_narrower(other) or other.is_narrower(self)
 
     def mirrored(self) -> "Wanted":
         box = None if self.box is None else np.abs(self.box[[2, 1, 0, 3]] - [1, 0, 1, 0])
@@ -72,6 +85,14 @@ class Wanted:
             (x1 - x0) * (y1 - y0), 1
         )
         return share
+
+    def reaches(self, boxes: Array) -> Array:
+        """How far each box is in the drawn place. A large one may hold the whole of a small drawing."""
+        there: Array = np.minimum(2 * self.covers(boxes), 1)
+        if self.box is not None:
+            sides = np.minimum(boxes[..., 2:], self.box[2:]) - np.maximum(boxes[..., :2], self.box[:2])
+            there = np.maximum(there, (sides.clip(min=0) / (self.box[2:] - self.box[:2])).prod(axis=-1) ** 2)
+        return there
 
 
 @dataclass(frozen=True)

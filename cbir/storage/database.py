@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import psycopg
 from pgvector.psycopg import register_vector
 from psycopg.conninfo import conninfo_to_dict
@@ -14,7 +15,7 @@ from psycopg_pool import ConnectionPool
 from ..errors import BadInput, CbirError, DatabaseAway
 from .embedded import EmbeddedServer
 from .migrate import migrate
-from .session import Row, Session
+from .session import IdsDumper, Row, Session
 
 CONNECTIONS = 12  # The web app's threads, and a few to spare.
 PATIENCE = 5  # Seconds to wait for a connection.
@@ -95,6 +96,7 @@ def _outside_url() -> str:
 
 def _prepare(connection: psycopg.Connection[Row]) -> None:
     register_vector(connection)
+    connection.adapters.register_dumper(np.ndarray, IdsDumper)
     Session(connection).run("prepare_session")
 
 

@@ -1,22 +1,23 @@
 """Photos, their analyses and their labels, to rows and back."""
 
 import os
-import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 from pgvector import HalfVector
 
-from ..analysis.regions import Regions, geometry_type, sign_codes
+from ..analysis.regions import Regions, geometry_type
 from ..analysis.result import Analysis
 from ..arrays import Array
 from ..errors import NotFound
+from ..index.parts import photo_parts
+from ..index.things import photo_things
 from ..photo import Photo
 from ..recognition.corrections import correct
 from ..recognition.labelled_set import read_mask, write_mask
 from ..recognition.labelling import label, labels_type
-from ..search.layout import photo_layouts
 from ..search.objects import Scene
 from .lessons import marks_of_photos
 from .session import Session
@@ -56,15 +57,15 @@ def store_photos(session: Session, state: State, photos: Sequence[NewPhoto]) -> 
         "copy_signatures", ["int8", "halfvec"], ((i, HalfVector(a.signature)) for i, a in new.items())
     )
     regions = Regions.join([analysis.regions for analysis in new.values()])
-    length, codes = struct.pack(">i", state.recipe.width), sign_codes(regions.appearance)
-    signs = (
-        (i, length + code.tobytes())
-        for i, own, area in zip(new, codes, regions.area, strict=True)
-        for code in own[area > 0]
-    )
-    session.copy("copy_regions", ["int8", "bytea"], signs)
+    store_parts(session, list(new), regions)
+    session.run("restamp", kinds=["signature"], ids=list(new))
     session.run("queue_meanings", ids=list(new))
     label_photos(session, state, list(new), regions)
+
+
+def store_parts(session: Session, ids: Sequence[int], regions: Regions) -> None:
+    session.copy("copy_parts", ["int8", "bytea"], zip(ids, photo_parts(regions, ids), strict=True))
+    session.run("restamp", kinds=["parts"], ids=list(ids))
 
 
 def label_photos(session: Session, state: State, ids: Sequence[int], regions: Regions) -> None:
@@ -73,14 +74,13 @@ def label_photos(session: Session, state: State, ids: Sequence[int], regions: Re
     for photo_id, region_map, marks in marks_of_photos(session, ids):
         correct(labels[ids.index(photo_id) :], region_map, marks, state.library)
     held = (sorted(set(row) - {0}) for row in labels["label"].tolist())
-    rows = (
-        (photo_id, state.version, patterns, layout, record.tobytes())
-        for photo_id, patterns, layout, record in zip(
-            ids, held, photo_layouts(Scene(regions, labels)), labels, strict=True
-        )
+    things, records = (
+        photo_things(Scene(regions, labels), state.library, ids),
+        (one.tobytes() for one in labels),
     )
-    # In a binary COPY, bytes in a type's own wire format are as good as a value of the type.
+    rows = zip(ids, repeat(state.version), held, things, records)
     session.copy("copy_labellings", ["int8", "int4", "int4[]", "bytea", "bytea"], rows)
+    session.run("restamp", kinds=["things"], ids=list(ids))
 
 
 def unpack_regions(state: State, geometries: Sequence[bytes], appearances: Sequence[bytes] = ()) -> Regions:

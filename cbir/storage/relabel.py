@@ -1,14 +1,16 @@
 """Bring labels up to date with the library, from stored features alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from threadpoolctl import threadpool_limits
 
+from ..analysis.regions import Regions
 from ..analysis.workers import cores
 from ..progress import Progress
 from .database import Database
-from .photos import label_photos, unpack_regions
+from .photos import label_photos, store_parts, unpack_regions
 from .session import Session
 from .state import StateCache
 
@@ -16,31 +18,56 @@ REGIONS_AT_ONCE = 2560  # Enough to hide NumPy's overhead, and few enough to sta
 MOST_THREADS = 4
 
 
-def relabel(database: Database, states: StateCache, progress: Progress) -> int:
-    """Relabel the stale photos, a batch to a transaction, so that search goes on. Returns how many."""
+def relabel(database: Database, states: StateCache, progress: Progress) -> None:
+    """Relabel the stale photos, a batch to a transaction, so that search goes on."""
+    _in_batches(database, states, "stale_photos", relabel_photos, partial(progress, "Relabelling"))
+
+
+def fill_index(database: Database, states: StateCache, progress: Progress) -> None:
+    """Make the index's rows for photos that lack them, as after a migration."""
+    _in_batches(database, states, "unindexed_photos", _index_photos, partial(progress, "Indexing"))
+
+
+def _in_batches(
+    database: Database,
+    states: StateCache,
+    query: str,
+    work: Callable[[Session, StateCache, Sequence[int]], object],
+    progress: Callable[[int, int], None],
+) -> None:
     with database.transaction() as session:
         state = states.get(session)
-        stale = sorted(session.column("stale_photos", version=state.version))
-    if not stale:
-        return 0
+        ids = sorted(session.column(query, version=state.version))
+    if not ids:
+        return
     size, done = REGIONS_AT_ONCE // state.recipe.capacity, 0
-    batches = [stale[start : start + size] for start in range(0, len(stale), size)]
 
-    def one_batch(ids: list[int]) -> int:
+    def one_batch(start: int) -> int:
         with database.transaction() as session:
-            relabel_photos(session, states, ids)
-        return len(ids)
+            work(session, states, batch := ids[start : start + size])
+        return len(batch)
 
     with threadpool_limits(1), ThreadPoolExecutor(min(cores(), MOST_THREADS)) as threads:
-        for count in threads.map(one_batch, batches):
+        for count in threads.map(one_batch, range(0, len(ids), size)):
             done += count
-            progress("Relabelling", done, len(stale))
-    return done
+            progress(done, len(ids))
 
 
-def relabel_photos(session: Session, states: StateCache, ids: Sequence[int]) -> None:
+def _index_photos(session: Session, states: StateCache, ids: Sequence[int]) -> None:
+    if found := relabel_photos(session, states, ids):
+        session.run("drop_parts", ids=found[0])
+        store_parts(session, *found)
+
+
+def relabel_photos(
+    session: Session, states: StateCache, ids: Sequence[int]
+) -> tuple[list[int], Regions] | None:
+    """Returns the ids and regions of those that are still there."""
     state = states.get(session, hold=True)
     rows = session.rows("regions", ids=session.column("drop_labellings", ids=list(ids)))
-    if rows:
-        found, geometries, appearances = zip(*rows, strict=True)
-        label_photos(session, state, found, unpack_regions(state, geometries, appearances))
+    if not rows:
+        return None
+    found, geometries, appearances = zip(*rows, strict=True)
+    regions = unpack_regions(state, geometries, appearances)
+    label_photos(session, state, found, regions)
+    return list(found), regions

@@ -1,13 +1,19 @@
 """Run the named queries of sql/queries. All other code reaches the database through this."""
 
 import re
+import struct
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import IO, Any
 
+import numpy as np
 import psycopg
 from psycopg import sql
+from psycopg.adapt import Dumper
+from psycopg.pq import Format
+
+from ..arrays import Array
 
 Row = tuple[Any, ...]
 
@@ -20,6 +26,17 @@ def queries() -> dict[str, str]:
         parts = re.split(r"^-- name: (\w+)\n", file.read_text("utf-8"), flags=re.MULTILINE)
         named.update(zip(parts[1::2], parts[2::2], strict=True))
     return {name: re.sub(r"-- include: (\w+)", lambda m: named[m[1]], text) for name, text in named.items()}
+
+
+class IdsDumper(Dumper):
+    """An array of integers as `bigint[]`. A list of thousands would take longer to send than to look up."""
+
+    format, oid = Format.BINARY, psycopg.postgres.types["int8"].array_oid
+
+    def dump(self, ids: Array) -> bytes:
+        cells = np.zeros(len(ids), [("size", ">i4"), ("id", ">i8")])
+        cells["size"], cells["id"] = 8, ids
+        return struct.pack(">5i", 1, 0, psycopg.postgres.types["int8"].oid, len(ids), 1) + cells.tobytes()
 
 
 class Session:

@@ -21,7 +21,7 @@ def load_meanings(session: Session, ids: Sequence[int]) -> Array:
 
 
 def _loaded(session: Session, query: str, ids: Sequence[int], size: int) -> Array:
-    found: dict[int, bytes] = dict(session.rows(query, ids=list(ids)))
+    found: dict[int, bytes] = dict(session.rows(query, ids=np.array(ids, int)))
     missing = bytes(4 + 2 * size)
     halves = np.frombuffer(b"".join(found.get(photo, missing) for photo in ids), ">u2").reshape(-1, 2 + size)
     return HALVES.take(halves[:, 2:])  # After the header.

@@ -10,7 +10,8 @@ import numpy as np
 from msgspec.structs import replace as changed
 
 from ..errors import BadInput
-from ..progress import Progress, quietly
+from ..index.mirror import Index
+from ..progress import Progress
 from ..recognition import names, pattern_file
 from ..recognition.discovery import classification_tree
 from ..recognition.labelled_set import open_set
@@ -31,8 +32,8 @@ MOST_WORDS = 200
 class Patterns:
     """Each change is made whole or not at all, and returns when the collection is relabelled."""
 
-    def __init__(self, database: Database, states: StateCache, progress: Progress = quietly) -> None:
-        self._database, self._states, self.progress = database, states, progress
+    def __init__(self, database: Database, states: StateCache, index: Index, progress: Progress) -> None:
+        self._database, self._states, self._index, self.progress = database, states, index, progress
 
     def teach_set(self, folder: str | os.PathLike[str], replace: bool = False) -> list[str]:
         """Learn patterns and rules from a labelled set, and return their names."""
@@ -62,7 +63,7 @@ class Patterns:
         with self._editing() as (session, state):
             library = _emptied(session, state.library) if replace else state.library
             lexicon = Lexicon(
-                session, State(state.version, state.recipe, library), session.value("last_photo")
+                session, State(state.version, state.recipe, library), self._index, session.value("last_photo")
             )
             if known := [word for word in words if library.members(word)]:
                 raise BadInput(

@@ -24,8 +24,9 @@ IDLE_SECONDS = 0.3
 class Mean:
     """The task of finding a picture's meaning."""
 
-    def prepare(self) -> None:
-        model.prepare()
+    def prepare(self, quantised: bool = True) -> None:
+        model.model_file(model.PICTURE, quantised)
+        model.model_file(model.POOL)
 
     def __call__(self, data: bytes) -> Array:
         from .meanings import picture_meaning
@@ -95,6 +96,7 @@ class Words:
             session.run("lock_photos")
             vectors = [vector and vector.to_text() for vector in found.values()]
             session.run("store_meanings", ids=list(found), vectors=vectors)
+            session.run("restamp", kinds=["meaning"], ids=list(found))
 
 
 def _thumbnails(session: Session) -> Iterator[tuple[int, bytes]]:

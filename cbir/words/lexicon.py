@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from pgvector import HalfVector
 
 from ..arrays import Array
 from ..errors import BadInput, NotFound
+from ..index.meanings import suiting
+from ..index.mirror import Index
 from ..recognition import names
 from ..recognition.library import Pattern
 from ..storage.photos import sample_photos
@@ -21,8 +22,8 @@ REMEMBERED = 256
 
 
 class Lexicon:
-    def __init__(self, session: Session, state: State, as_of: int) -> None:
-        self._session, self._state, self._as_of = session, state, as_of
+    def __init__(self, session: Session, state: State, index: Index, as_of: int) -> None:
+        self._session, self._state, self._index, self._as_of = session, state, index, as_of
 
     @property
     def is_on(self) -> bool:
@@ -65,9 +66,7 @@ class Lexicon:
         from .patterns import with_parent, word_pattern
 
         session, (text,) = self._session, self.meanings([word])
-        likeliest = session.column(
-            "likeliest_photos", vector=HalfVector(text), as_of=self._as_of, count=LIKELIEST
-        )
+        likeliest = suiting(session, self._index, text, LIKELIEST, self._as_of)
         ids, regions, labels = sample_photos(session, self._state, OTHERS, likeliest, self._as_of)
         pattern = word_pattern(word, text, regions, load_meanings(session, ids))
         return with_parent(pattern, self._state.library, regions, labels) if ids else pattern

@@ -1,6 +1,6 @@
 """SigLIP 2 (Tschannen et al. 2025): a photo and a text that describes it get vectors that point one way."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,8 @@ from ..analysis.decode import THUMBNAIL_SIDE, decode
 from ..analysis.runtime import run
 from ..arrays import Array, unit
 from .model import GRID, PATCH, PICTURE, POOL, TEXT, TOKENIZER, TOKENS, VOCABULARY, WIDTH, model_file
+
+GRAPHS = {name: partial(model_file, name) for name in (PICTURE, POOL, TEXT)}
 
 
 def picture_meaning(thumbnail: bytes) -> Array:
@@ -23,22 +25,21 @@ def patch_vectors(picture: Image.Image, quantised: bool = True) -> Array:
         np.asarray(picture.resize((GRID * PATCH,) * 2, Image.Resampling.BILINEAR), np.float32) / 127.5 - 1
     )
     tiles = pixels.reshape(GRID, PATCH, GRID, -1).swapaxes(1, 2).reshape(1, GRID**2, -1)
-    vectors: Array = run(model_file(PICTURE, quantised), {"tokens": tiles})[0]
+    vectors: Array = run(GRAPHS[PICTURE], {"tokens": tiles}, quantised)[0]
     return vectors
 
 
 def pooled(patches: Array) -> Array:
     """(groups, 768) unit vectors, from (groups, patches, 768)."""
-    return unit(run(model_file(POOL), {"tokens": patches})[:, 0])
+    return unit(run(GRAPHS[POOL], {"tokens": patches})[:, 0])
 
 
 def text_meaning(text: str, quantised: bool = True) -> Array:
     tokenizer, vocabulary = _tables()
     tokens = [*tokenizer.encode(text.lower())[: TOKENS - 1], tokenizer.eos_id()]
     padded = np.pad(tokens, (0, TOKENS - len(tokens)), constant_values=tokenizer.pad_id())
-    return unit(
-        run(model_file(TEXT, quantised), {"tokens": vocabulary[padded][None].astype(np.float32)})[0, 0]
-    )
+    inputs = {"tokens": vocabulary[padded][None].astype(np.float32)}
+    return unit(run(GRAPHS[TEXT], inputs, quantised)[0, 0])
 
 
 @cache

@@ -24,7 +24,7 @@ SELECT setval(pg_get_serial_sequence('source', 'id'), (SELECT max(id) FROM sourc
        setval(pg_get_serial_sequence('photo', 'id'), (SELECT max(id) FROM photo)),
        setval(pg_get_serial_sequence('location', 'id'), (SELECT max(id) FROM location)),
        setval(pg_get_serial_sequence('lesson', 'id'), (SELECT max(id) FROM lesson));
-ANALYZE photo, location, analysis, signature, region, labelling, meaning
+ANALYZE photo, location, analysis, signature, part, labelling, meaning
 
 -- name: continue_versions
 -- Running processes must see a version that is new to them.
@@ -45,7 +45,7 @@ SELECT photo_id FROM analysis
 WHERE NOT EXISTS (SELECT FROM thumbnail WHERE photo_id = analysis.photo_id)
    OR NOT EXISTS (SELECT FROM signature WHERE photo_id = analysis.photo_id)
    OR NOT EXISTS (SELECT FROM labelling WHERE photo_id = analysis.photo_id)
-   OR NOT EXISTS (SELECT FROM region WHERE photo_id = analysis.photo_id)
+   OR NOT EXISTS (SELECT FROM part WHERE photo_id = analysis.photo_id)
 
 -- name: count_broken_photos
 SELECT count(*) FROM (
@@ -53,9 +53,10 @@ SELECT count(*) FROM (
 ) AS broken
 
 -- name: drop_broken_analyses
-DELETE FROM analysis WHERE photo_id IN (
+WITH gone AS (DELETE FROM analysis WHERE photo_id IN (
 -- include: broken_photos
-)
+) RETURNING photo_id AS id)
+-- include: restamp_gone
 
 -- name: count_lost_files
 SELECT count(*) FROM location

@@ -58,4 +58,5 @@ SELECT photo_id, geometry, appearance, labels FROM analysis JOIN labelling USING
 WHERE photo_id = ANY (%(ids)s) ORDER BY photo_id
 
 -- name: forget_analyses
-DELETE FROM analysis
+WITH gone AS (DELETE FROM analysis RETURNING photo_id AS id)
+-- include: restamp_gone

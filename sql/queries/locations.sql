@@ -103,7 +103,10 @@ SELECT count(*) FROM settled
 -- name: drop_homeless_photos
 -- A waiting file of the same size may be this photo, moved. Then its analysis is kept for that, out of sight.
 UPDATE photo SET homeless = true WHERE NOT homeless AND NOT EXISTS (SELECT FROM location WHERE photo_id = photo.id);
-DELETE FROM photo WHERE homeless AND size NOT IN (SELECT size FROM location WHERE state = 'pending')
+WITH gone AS (
+    DELETE FROM photo WHERE homeless AND size NOT IN (SELECT size FROM location WHERE state = 'pending') RETURNING id
+)
+-- include: restamp_gone
 
 -- name: queue_unanalysed
 WITH lacking AS (

@@ -27,11 +27,8 @@ COPY analysis (photo_id, geometry, appearance, region_map) FROM STDIN (FORMAT BI
 -- name: copy_signatures
 COPY signature (photo_id, vector) FROM STDIN (FORMAT BINARY)
 
--- name: copy_regions
-COPY region (photo_id, code) FROM STDIN (FORMAT BINARY)
-
 -- name: copy_labellings
-COPY labelling (photo_id, version, patterns, layout, labels) FROM STDIN (FORMAT BINARY)
+COPY labelling (photo_id, version, patterns, things, labels) FROM STDIN (FORMAT BINARY)
 
 -- name: stale_photos
 SELECT photo_id FROM labelling WHERE version < %(version)s
@@ -69,6 +66,3 @@ SELECT jpeg FROM thumbnail WHERE photo_id = %(id)s
 SELECT location.path, archive.path, hash, photo.size
 FROM location JOIN photo ON photo.id = location.photo_id LEFT JOIN location AS archive ON archive.id = location.archive_id
 WHERE photo.id = %(id)s ORDER BY location.offline, archive.path NULLS FIRST
-
--- name: label_counts
-SELECT patterns, count(*) FROM labelling GROUP BY patterns

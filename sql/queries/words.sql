@@ -47,15 +47,13 @@ JOIN done USING (photo_id) WHERE vector IS NOT NULL
 ON CONFLICT DO NOTHING
 
 -- name: meanings
-SELECT photo_id, halfvec_send(vector) FROM meaning WHERE photo_id = ANY (%(ids)s)
+SELECT photo_id, halfvec_send(vector) FROM meaning WHERE
+-- include: among
 
 -- name: coverage
 -- Rounded down, so that 1 means every photo.
 SELECT CASE WHEN waiting = 0 THEN 1 ELSE floor(1000 - 1000.0 * waiting / (SELECT count(*) FROM photo)) / 1000 END::float8
 FROM (SELECT count(*) AS waiting FROM meaning_queue) AS queue
-
--- name: likeliest_photos
-SELECT photo_id FROM meaning WHERE photo_id <= %(as_of)s ORDER BY vector <#> %(vector)s, photo_id LIMIT %(count)s
 
 -- name: must_leave_words
 SELECT (SELECT paused FROM daemon) OR NOT EXISTS (SELECT FROM words) OR version <> %(version)s FROM collection

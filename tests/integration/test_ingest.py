@@ -196,14 +196,14 @@ def test_a_cut_off_archive_gives_what_it_has(empty, folder):
 
 FAULTY_WORKER = """
 import ctypes, time
-from cbir.analysis import analyse, workers
+from cbir.analysis import analyse, worker
 def faulty(data, recipe, real=analyse.analyse):
     if data.endswith(b"crash"):
         ctypes.string_at(0)
     time.sleep(999 * data.endswith(b"hang"))
     return real(data, recipe)
 analyse.analyse = faulty
-workers._work()
+worker.work()
 """
 
 

@@ -51,7 +51,7 @@ def test_a_correction_outlives_relabelling_the_file_and_the_segmenter(empty, tmp
     file.parent.mkdir()
     file.write_bytes(data := encoded(scene("sky", ("grass", LOW))[0]))
     cli("ingest", file.parent)
-    cli("patterns", "correct", f"{empty.search(top=10_000)[0].id}:0,0,1,0.5", "Sea")
+    cli("patterns", "correct", f"{empty.search(top=10_000)[0].id}:0,0,1,0.5", "River")
     cli("patterns", "rename", "water", "aqua")
     file.unlink()
     (file.parent / "other.jpg").write_bytes(encoded(sample("cat")))

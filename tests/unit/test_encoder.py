@@ -7,7 +7,7 @@ from PIL import Image
 from skimage import data
 
 from cbir.analysis.encoder import encode
-from cbir.analysis.model import model_files
+from cbir.analysis.model import graph_file
 from cbir.arrays import unit
 from cbir.words.meanings import patch_vectors, pooled, text_meaning
 
@@ -34,7 +34,7 @@ def test_the_8_bit_graph_agrees_with_the_reference(reference):
 
 def test_no_two_neighbouring_weights_can_overflow_16_bits():
     """Processors without VNNI add each two products of an activation, up to 255, and a weight in 16 bits."""
-    weights = [onnx.numpy_helper.to_array(t) for t in onnx.load(model_files()[0]).graph.initializer]
+    weights = [onnx.numpy_helper.to_array(t) for t in onnx.load(graph_file()).graph.initializer]
     pairs = [w.astype(int).reshape(-1, 2, w.shape[1]) for w in weights if w.dtype == np.int8]
     assert len(pairs) == 48
     assert (

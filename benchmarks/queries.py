@@ -1,0 +1,44 @@
+"""Fresh queries of every kind, from photos that the large collections were not made from."""
+
+import base64
+import random
+import re
+from pathlib import Path
+
+import numpy as np
+from synthetic import public_photos
+
+NOUNS = re.split(r", |\n", (Path(__file__).parent.parent / "scripts/nouns.txt").read_text().strip())
+FILTERS = [
+    {"taken": "2012"},
+    {"present": "sky", "absent": "person"},
+    {"orientation": "portrait"},
+    {"folder": "/photos/1"},
+]
+
+
+def queries(photos, data, seed=0):
+    """Each kind's list of request bodies."""
+    fresh, noise = public_photos(data)[1], np.random.default_rng(seed)
+    words = [noun for noun in NOUNS if not photos.state.library.members(noun)]
+    random.Random(seed).shuffle(words)
+    kinds = {kind: [] for kind in ("example", "upload", "object", "sketch", "relations", "text", "new word")}
+    for photo, path in enumerate(fresh[1::2], 1):
+        traced = [one for one in photos.sketch_of(photo) if "label" in one][:4]
+        for one in traced:
+            corners = (np.reshape(one["box"], (2, 2)) + noise.normal(0, 0.06, (2, 2))).clip(0, 0.95)
+            one["box"] = [*corners.min(axis=0), *corners.max(axis=0) + 0.05]
+        kinds["example"].append({"photo": photo})
+        kinds["upload"].append({"image": base64.b64encode(path.read_bytes()).decode()})
+        kinds["text"].append({"text": f"{words.pop()} near {words.pop()}"})
+        kinds["new word"].append({"sketch": [{"label": words.pop(), "box": [0.1, 0.2, 0.6, 0.9]}]})
+        if len(traced) > 1:
+            upper, lower = sorted(traced[:2], key=lambda one: one["box"][1] + one["box"][3])
+            kinds["object"].append({"photo": photo, "box": traced[1]["box"]})
+            kinds["sketch"].append({"sketch": traced})
+            kinds["relations"].append({"relations": f"{upper['label']} above {lower['label']}, no bus"})
+    return kinds
+
+
+def filtered(bodies):
+    return [body | {"filters": FILTERS[n % len(FILTERS)]} for n, body in enumerate(bodies)]

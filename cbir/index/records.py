@@ -1,0 +1,74 @@
+"""The stored records of a photo's objects: things by label, and parts by appearance."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from ..analysis.features import AREA, BOX, CENTRE, COLOUR
+from ..analysis.regions import Regions
+from ..arrays import Array
+
+BLOCK = 8192  # Ids. The function `restamp` in sql/migrations has this number too.
+STEPS = 63  # Across a photo, for the edges of a box.
+COST_STEP, SALIENCE_STEP = 1 / 24, 1 / 40
+
+_PLACE = [
+    ("photo", "<u2"),  # Its id, within the block.
+    ("across", "<u2"),  # 64 × left + right, in steps.
+    ("down", "<u2"),
+    ("size", "u1"),  # The square root of its area, in 255ths.
+    ("colour", "u1"),  # A row of COLOURS.
+    ("centre", "u1"),  # A row of CENTRES.
+]
+THING = np.dtype(
+    [
+        *_PLACE,
+        ("key", "<u2"),  # A pattern's id, or WHOLE.
+        ("cost", "u1"),  # Of the doubt that it is this, and all of it.
+        ("salience", "u1"),
+        (
+            "presence",
+            "u1",
+        ),  # In 127ths, of the pattern in the photo. 128 is added if a label there is of its family.
+    ]
+)
+WHOLE = 0  # One record for each photo, with the salience of all that is in it.
+
+SPANS = np.stack(np.divmod(np.arange(64 * 64), 64), axis=1).astype(np.float32) / STEPS
+COLOURS = (np.indices((6, 6, 6), np.float32).reshape(3, -1).T + 0.5) / 6
+CENTRES = (np.indices((16, 16), np.float32).reshape(2, -1).T + 0.5) / 16
+AREAS = (np.maximum(np.arange(256, dtype=np.float32), 1) / 255) ** 2
+
+
+@cache
+def part_type(width: int) -> np.dtype[np.void]:
+    return np.dtype([*_PLACE, ("signs", "<u8", (width // 64,))])
+
+
+def placed(kind: np.dtype[np.void], regions: Regions, ids: Array, photo: Array, members: Array) -> Array:
+    """A record for each group of regions, with the fields that both kinds have. `photo` says whose each is."""
+    records, (owner, region) = np.zeros(len(photo), kind), np.nonzero(members)
+    starts, features = np.flatnonzero(np.diff(owner, prepend=-1)), regions.features[photo[owner], region]
+    area, boxes = (
+        np.add.reduceat(features[:, AREA], starts),
+        (features[:, BOX] * STEPS).round().astype(np.uint16),
+    )
+    spans = np.minimum.reduceat(boxes[:, :2], starts) * 64 + np.maximum.reduceat(boxes[:, 2:], starts)
+    records["photo"], records["size"] = ids[photo] % BLOCK, np.sqrt(area.clip(0, 1)) * 255 + 0.5
+    records["across"], records["down"] = spans.T
+    for field, columns, levels in ("colour", COLOUR, (6, 6, 6)), ("centre", CENTRE, (16, 16)):
+        means = np.add.reduceat(features[:, columns] * features[:, AREA, None], starts) / area[:, None]
+        records[field] = np.ravel_multi_index(tuple((means * levels).astype(int).T), levels, "clip")
+    return records
+
+
+def by_photo(records: Array, rows: Array, photos: int) -> Iterator[bytes]:
+    """The bytes of each photo's records. `rows` says whose each record is."""
+    order = np.argsort(rows, kind="stable")
+    data, starts = (
+        records[order].tobytes(),
+        np.searchsorted(rows[order], np.arange(photos + 1)) * records.itemsize,
+    )
+    return (data[start:stop] for start, stop in pairwise(starts.tolist()))
