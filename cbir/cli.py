@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -37,6 +38,7 @@ def main() -> None:
     # Our arrays are small. More threads would only spin on the cores that the workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     reuse_memory()
+    sys.setswitchinterval(0.0005)  # Workers and requests wait for threads that only pass data on.
     for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
             signal.signal(number, _leave)

@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from cbir.analysis.result import Analysis
 from cbir.analysis.tasks import Analyse
@@ -15,10 +15,10 @@ from cbir.storage.session import Session
 
 from .reading import Outcome
 
-BATCH = 32
+BATCH = 128
 MOST_OUTCOMES = 500  # Each claim steps over the files that are claimed and not yet settled.
 FLUSH_SECONDS = 0.6  # The longest that a finished photo waits for its batch.
-AHEAD = 4  # Files in hand for each worker, so that none idles while a batch is stored...
+AHEAD = 4  # Files in hand for each worker, so that none idles while more are claimed and read...
 MOST_IN_HAND = 2**28  # ...unless they hold this many bytes.
 
 
@@ -37,19 +37,19 @@ class Batcher:
         worker: int,
         settled: Callable[[int], None],
     ) -> None:
-        self._photos, self._keeper, self._executor, self._worker, self._settled = (
-            photos,
-            keeper,
-            executor,
-            worker,
-            settled,
-        )
+        self._photos, self._keeper, self._executor = photos, keeper, executor
+        self._worker, self._settled = worker, settled
         self._recipe = photos.state.recipe
         self._running: dict[Future[Analysis], tuple[bytes, int]] = {}
         self._waiting: dict[bytes, list[Outcome]] = {}  # For each content that is not yet stored.
         self._analysed: list[NewPhoto] = []
         self._outcomes: dict[int, Outcome] = {}
         self._flushed = time.monotonic()
+        self._storer, self._stored = ThreadPoolExecutor(1), set[bytes]()  # The hashes of the last batch.
+        self._storing: Future[int] | None = None
+
+    def close(self) -> None:
+        self._storer.shutdown()
 
     def add(self, location: int, found: bytes | Outcome) -> None:
         if isinstance(found, Outcome):
@@ -62,7 +62,7 @@ class Batcher:
         digest = outcome.hash or b""
         if digest in self._waiting:
             self._waiting[digest].append(outcome)
-        elif self._keeper.value("is_analysed", hash=digest):
+        elif digest in self._stored or self._keeper.value("is_analysed", hash=digest):
             self._record([outcome])
         else:
             self._waiting[digest] = [outcome]
@@ -80,6 +80,7 @@ class Batcher:
             self._collect()
         if not self._running:
             self._flush()
+            self._finish_storing()
         return bool(self._running)
 
     def _record(self, outcomes: list[Outcome]) -> None:
@@ -94,23 +95,34 @@ class Batcher:
                 self._record(
                     [Outcome(o.location, "skipped", reason=str(error)) for o in self._waiting.pop(digest)]
                 )
+        if self._storing and self._storing.done():
+            self._finish_storing()
         is_full = len(self._analysed) >= BATCH or len(self._outcomes) >= MOST_OUTCOMES
         if is_full or time.monotonic() - self._flushed > FLUSH_SECONDS:
             self._flush()
 
     def _flush(self) -> None:
+        """Hand a batch to the storing thread, once that is done with the last."""
+        self._finish_storing()
         self._record([outcome for photo in self._analysed for outcome in self._waiting.pop(photo.hash)])
-        analysed, outcomes = self._analysed, list(self._outcomes.values())
+        if self._outcomes:
+            self._stored = {photo.hash for photo in self._analysed}
+            self._storing = self._storer.submit(self._store, self._analysed, list(self._outcomes.values()))
         self._analysed, self._outcomes, self._flushed = [], {}, time.monotonic()
-        if not outcomes:
-            return
+
+    def _finish_storing(self) -> None:
+        storing, self._storing = self._storing, None
+        if storing:
+            self._settled(storing.result())
+
+    def _store(self, analysed: list[NewPhoto], outcomes: list[Outcome]) -> int:
         with self._photos.database.transaction() as session:
             state = self._photos.states.get(session, hold=True)
             if state.recipe != self._recipe:
                 raise RecipeChanged
             session.run("lock_photos")
             store_photos(session, state, analysed)
-            count = session.value(
+            count: int = session.value(
                 "settle_files",
                 worker=self._worker,
                 ids=[outcome.location for outcome in outcomes],
@@ -122,4 +134,4 @@ class Batcher:
                 ],
                 unread=[outcome.unread for outcome in outcomes],
             )
-        self._settled(count)
+        return count

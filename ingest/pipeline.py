@@ -4,6 +4,7 @@ import os
 import secrets
 import time
 from collections.abc import Sequence
+from contextlib import closing
 from typing import IO
 
 from cbir import archives
@@ -37,6 +38,12 @@ class Pipeline:
 
     def run(self) -> None:
         """Returns when the sources have no file pending."""
+        with closing(self._batcher):
+            self._empty_queue()
+        if self._done < self._total:
+            self._photos.progress("Ingesting", self._done, self._done)
+
+    def _empty_queue(self) -> None:
         while True:
             claimed = self._keeper.rows(
                 "claim_files", worker=self._worker, sources=self._sources, count=CLAIMED
@@ -48,8 +55,6 @@ class Pipeline:
             if not self._keeper.value("has_pending_files", sources=self._sources):
                 break
             time.sleep(IDLE_SECONDS)  # Ingestion is paused, or another process has the rest in hand.
-        if self._done < self._total:
-            self._photos.progress("Ingesting", self._done, self._done)
 
     def _take(self, location: int, path: bytes, excludes: Excludes) -> None:
         try:

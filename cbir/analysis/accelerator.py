@@ -1,6 +1,8 @@
 """One GPU for all workers. What they ask while it is busy goes into its next batch."""
 
+import os
 import queue
+import re
 import sys
 import threading
 from collections import defaultdict
@@ -72,13 +74,13 @@ class Accelerator:
                 future.set_result(output[None])
 
 
-def has_gpu_extra() -> bool:
-    return any(distributions(name="onnxruntime-gpu"))
+def may_have_gpu() -> bool:
+    return os.environ.get("CUDA_VISIBLE_DEVICES") != "" and any(distributions(name="onnxruntime-gpu"))
 
 
 def find_gpu() -> Accelerator | None:
     """None, with a word on why, if the `gpu` extra is installed and can't be used."""
-    if not has_gpu_extra():
+    if not may_have_gpu():
         return None
     import onnxruntime
 
@@ -97,6 +99,7 @@ def find_gpu() -> Accelerator | None:
                 return Accelerator(CUDA)
             why = "CUDA's libraries did not load."
         except Exception as error:  # ONNX Runtime's errors share no base class.
-            why = str(error).strip().splitlines()[0]
+            found = re.search(r"CUDA failure [^;]+", str(error))
+            why = found[0] if found else " ".join(str(error).split())
     print(f"Working without the GPU: {why}", file=sys.stderr)
     return None

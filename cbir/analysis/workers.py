@@ -14,7 +14,7 @@ from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
 from ..errors import CbirError, Unreadable
-from .accelerator import Accelerator, Request, find_gpu, has_gpu_extra
+from .accelerator import Accelerator, Request, find_gpu, may_have_gpu
 from .tasks import Task
 
 PATIENCE = 120  # Seconds for one file. The largest that cbir accepts takes about a tenth of that.
@@ -57,7 +57,7 @@ class Workers:
 
     def __init__(self, size: int | None = None, eager: bool = False) -> None:
         # With a GPU, a few more workers use the time that the others spend waiting for it.
-        self.size, self._eager = size or cores() + cores() // 4 * has_gpu_extra(), eager
+        self.size, self._eager = size or cores() + cores() // 4 * may_have_gpu(), eager
         self._accelerator: Accelerator | None = None
         self._prepared: set[Task[Any]] = set()
         self._jobs: queue.SimpleQueue[tuple[Future[Any], Task[Any], bytes] | None] = queue.SimpleQueue()

@@ -79,7 +79,12 @@ class Shortlists:
             passed = ids[np.isin(ids, passing(self._session, filters, ids))]
             if len(passed) >= wanted or len(ids) < tried:
                 return passed[:wanted]
-            tried = round(1.3 * tried * wanted / max(len(passed), 1))
+            share = max(len(passed), 1) / tried
+            tried = round(1.3 * wanted / share)
+            if tried > 2 * share * len(
+                costs
+            ):  # So few pass that there are fewer of them than there are to try.
+                break
         allowed = passing(self._session, filters)
         allowed = np.sort(allowed[allowed < len(costs)])
         cheapest: Array = allowed[_cheapest(costs[allowed], wanted)]

@@ -19,7 +19,7 @@ from .query import MOST_RESULTS, Query
 from .ranking import SHORTLIST, Ranker, Scored
 
 WIDENING = 4  # A shortlist's best quarter is served before the next, four times as long, is drawn.
-# While two of the best 20 come from the second half of a sketch's first shortlist, more lie beyond it, so it is doubled.
+# While two of the best 20 come from the second half of a sketch's first shortlist, it is doubled: more lie beyond.
 WATCHED, LATE, MOST_AT_FIRST = 20, 2, 4 * SHORTLIST
 
 

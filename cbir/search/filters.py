@@ -22,7 +22,7 @@ def filter_values(filters: Filters, library: Library) -> dict[str, Any]:
     families = ["{" + ",".join(map(str, library.family(name))) + "}" for name in filters.present]
     folders = [os.fsencode(whole_path(folder)).rstrip(b"/") + b"/" for folder in filters.folder]
     return {
-        "folders": folders or None,
+        "folders": [re.sub(rb"[\\%_]", rb"\\\g<0>", folder) + b"%" for folder in folders] or None,
         "first_path": min(folders, default=b"")[:INDEXED],
         "last_path": max((folder[:-1] + b"0" for folder in folders), default=b"")[
             :INDEXED
@@ -30,7 +30,7 @@ def filter_values(filters: Filters, library: Library) -> dict[str, Any]:
         "taken": _ranges(filters.taken, _period, "a date taken", "2019, 2019-06, 2019-06-30 or 2019..2021"),
         "pixels": _ranges(filters.size, _pixels, "a size", "small, medium, large, or megapixels as 2..12"),
         "shapes": [float(ORIENTATIONS[name]) for name in filters.orientation] or None,
-        "present": families or None,
+        "also_present": families[1:] or None,
         "first_present": families[0] if families else None,
         "absent": [pattern for name in filters.absent for pattern in library.family(name)] or None,
     }

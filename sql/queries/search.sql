@@ -4,18 +4,18 @@
 (%(folders)s::bytea[] IS NULL OR EXISTS (
     SELECT FROM location WHERE photo_id = photo.id
     AND substring(path FOR 1000) BETWEEN %(first_path)s AND %(last_path)s
-    AND EXISTS (SELECT FROM unnest(%(folders)s::bytea[]) AS folder WHERE substring(path FOR length(folder)) = folder)
+    AND path LIKE ANY (%(folders)s::bytea[])
 ))
 AND (%(taken)s::tsmultirange IS NULL OR taken <@ range_merge(%(taken)s::tsmultirange) AND taken <@ %(taken)s::tsmultirange)
 AND (%(pixels)s::int8multirange IS NULL OR width::bigint * height <@ range_merge(%(pixels)s::int8multirange)
     AND width::bigint * height <@ %(pixels)s::int8multirange)
 AND (%(shapes)s::float8[] IS NULL OR sign(width - height) = ANY (%(shapes)s::float8[]))
-AND (%(present)s::text[] IS NULL OR EXISTS (
-    SELECT FROM labelling WHERE photo_id = photo.id AND patterns && %(first_present)s::int[]
-    AND NOT EXISTS (SELECT FROM unnest(%(present)s::text[]) AS family WHERE NOT patterns && family::int[])
-))
-AND (%(absent)s::int[] IS NULL OR EXISTS (
-    SELECT FROM labelling WHERE photo_id = photo.id AND NOT patterns && %(absent)s::int[]
+AND (%(first_present)s::int[] IS NULL AND %(absent)s::int[] IS NULL OR EXISTS (
+    SELECT FROM labelling WHERE photo_id = photo.id
+    AND (%(first_present)s::int[] IS NULL OR patterns && %(first_present)s::int[])
+    AND (%(absent)s::int[] IS NULL OR NOT patterns && %(absent)s::int[])
+    AND (%(also_present)s::text[] IS NULL
+         OR NOT EXISTS (SELECT FROM unnest(%(also_present)s::text[]) AS family WHERE NOT patterns && family::int[]))
 ))
 
 -- name: last_photo

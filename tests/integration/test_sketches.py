@@ -139,3 +139,14 @@ def test_a_photo_becomes_a_sketch_that_finds_it(photos, ids, scenes, tmp_path):
 def test_two_borrowed_things_may_touch(photos, ids):
     drawn = [{"like": {"photo": ids["meadow"], "box": box}, "box": box} for box in (HIGH, LOW)]
     assert scores(photos, sketch=drawn)["meadow"] > 0.8
+
+
+def test_a_kind_may_lie_on_its_parent_but_not_on_its_like(photos):
+    photos.patterns.import_(
+        photos.patterns.export("brick").replace('name = "brick"', 'name = "brick"\nparent = "wall"')
+    )
+    box = [0.05, 0.25, 0.35, 0.75]
+    for other, shares in ("wall", True), ("brick", False):
+        hits = photos.search(sketch=[{"label": "brick", "box": box}, {"label": other, "box": box}])
+        first, second = hits[names(hits).index("wall-left")].why.matches
+        assert bool(set(first.regions) & set(second.regions)) == shares

@@ -1,0 +1,137 @@
+"""The index follows the database, whichever process writes; and searches through a running server."""
+
+import numpy as np
+import pytest
+from pictures import HIGH, LOW, encoded, sample, write_samples
+from running import cli, cli_json, names, serving
+
+from cbir import Collection
+from cbir.index.records import BLOCK
+
+QUERIES = [
+    {"photo": 1},
+    {"relations": "sky above grass, no brick"},
+    {"relations": "gravel inside grass"},
+    {"relations": "brick beside brick"},
+    {"sketch": [{"label": "brick", "box": [0.6, 0.2, 1, 0.8]}, {"label": "sky", "box": HIGH}]},
+    {
+        "sketch": [
+            {"label": "brick", "box": [0.5, 0, 1, 1], "need": "forbidden"},
+            {"label": "grass", "box": LOW},
+        ]
+    },
+    {"sketch": [{"colour": "green", "box": LOW}]},
+    {"photo": 1, "box": [0.2, 0.2, 0.8, 0.8]},
+]
+
+
+@pytest.mark.parametrize("query", QUERIES)
+def test_a_short_shortlist_holds_the_best_photo(photos, query, monkeypatch):
+    best = photos.search(**query)[0]
+    for module in "engine", "ranking":
+        monkeypatch.setattr(f"cbir.search.{module}.SHORTLIST", 4)
+    monkeypatch.setattr("cbir.search.engine.MOST_AT_FIRST", 4)
+    assert photos.search(**query, top=1)[0].id == best.id
+
+
+def test_the_index_follows_another_process_across_blocks(photos, ids, tmp_path):
+    def found():
+        return [set(names(photos.search(**query))) for query in QUERIES]
+
+    with photos.database.transaction() as session:
+        session.connection.execute(f"ALTER TABLE photo ALTER id RESTART {3 * BLOCK - 1}")
+    assert found() == [set(ids)] * len(QUERIES)
+    folder = write_samples(tmp_path / "new", [])
+    for turn in 90, 180:
+        (folder / f"turned{turn}.jpg").write_bytes(encoded(sample("rocket").rotate(turn)))
+    cli("ingest", folder)
+    assert found() == [{*ids, "turned90", "turned180"}] * len(QUERIES)
+    assert {hit.id // BLOCK for hit in photos.search(photo=1)} == {0, 2, 3}
+
+    walls = {label.name: label.photos for label in photos.labels()}["brick"]
+    assert walls == len(photos.search(filters={"present": "brick"}))
+    cli("patterns", "correct", f"{ids['meadow']}:0,0,1,0.5", "brick")
+    assert {label.name: label.photos for label in photos.labels()}["brick"] == walls + 1
+    cli("sources", "remove", folder)
+    assert found() == [set(ids)] * len(QUERIES)
+
+
+def test_a_filter_that_few_pass_finds_them_however_far_down_they_are(photos, ids, samples, monkeypatch):
+    for module in "engine", "ranking":
+        monkeypatch.setattr(f"cbir.search.{module}.SHORTLIST", 4)
+    for query in {"photo": ids["meadow"]}, {"relations": "sky above grass"}:
+        assert names(photos.search(**query, filters={"orientation": "square"})) == ["astronaut"]
+        assert len(photos.search(**query, filters={"folder": samples})) == 7
+
+
+def test_a_copy_scores_the_same_whatever_the_filters_leave_out(photos, samples, tmp_path):
+    (write_samples(tmp_path / "new", []) / "copy.jpg").write_bytes(
+        encoded(sample("cat").reduce(2), quality=40)
+    )
+    cli("ingest", tmp_path / "new")
+    itself, copy = photos.search(image=samples / "cat.jpg", top=2)
+    (alone,) = photos.search(image=samples / "cat.jpg", filters={"folder": tmp_path / "new"})
+    assert names([itself, copy]) == ["cat", "copy"] and itself.score > copy.score
+    assert alone.score == pytest.approx(copy.score, abs=1e-5)
+
+
+def test_a_collection_of_the_first_release_opens_whole(photos, new_database, monkeypatch, tmp_path):
+    """Its tables are made by that release's migrations, and filled with the rows that both releases have."""
+    from cbir.storage import migrate
+
+    wanted, url = [photos.search(**query) for query in QUERIES], new_database()
+    with monkeypatch.context() as patch:
+        patch.setenv("CBIR_DATABASE_URL", url)
+        first = {number: script for number, script in migrate.migrations().items() if number <= 3}
+        for module in "migrate", "backup":
+            patch.setattr(f"cbir.storage.{module}.migrations", lambda: first)
+        patch.setattr("cbir.collection.fill_index", lambda *_: None)
+        with Collection() as old, old.database.transaction() as into, photos.database.transaction() as source:
+            into.connection.execute("TRUNCATE collection")
+            tables = [
+                "collection",
+                "source",
+                "photo",
+                "location",
+                "thumbnail",
+                "analysis",
+                "signature",
+                "lesson",
+            ]
+            layout = "(SELECT photo_id, version, patterns, '{1:1}/9'::sparsevec, labels FROM labelling)"
+            for table, rows in [*zip(tables, tables, strict=True), ("labelling", layout)]:
+                with (
+                    source.connection.cursor().copy(f"COPY {rows} TO STDOUT") as out,
+                    into.connection.cursor().copy(f"COPY {table} FROM STDIN") as copy,
+                ):
+                    copy.write(b"".join(out))
+        cli("backup", tmp_path / "old")
+    cli("restore", tmp_path / "old", "--replace")
+    assert [photos.search(**query) for query in QUERIES] == wanted
+    monkeypatch.setenv("CBIR_DATABASE_URL", url)
+    with Collection() as upgraded:
+        assert [upgraded.search(**query) for query in QUERIES] == wanted
+    assert all(finding["ok"] for finding in cli_json("doctor"))
+
+
+def test_two_servers_agree_and_commands_search_through_one(photos, samples, home, monkeypatch):
+    monkeypatch.chdir(samples.parent)
+    arguments = "search", "--image", samples / "cat.jpg", "--folder", samples.name
+    alone = cli_json(*arguments)
+    with serving("--no-daemon") as one, serving("--no-daemon") as other:
+        one.call("/api/patterns/rename", {"name": "brick", "new_name": "wall"})
+        body = {"relations": "wall inside sky"}
+        assert one.call("/api/search", body)["results"] == other.call("/api/search", body)["results"]
+        assert "Can't use " + __file__ in cli("search", "--image", __file__, fails=True)
+        with monkeypatch.context() as patch:
+            patch.delattr("cbir.collection.Collection.run")
+            through = cli_json(*arguments)
+        assert names(through["results"]) == names(alone["results"]) and len(through["results"]) == 7
+        np.testing.assert_allclose(
+            *([hit["score"] for hit in page["results"]] for page in (through, alone)), atol=1e-4
+        )
+        assert (home / "web.json").stat().st_mode & 0o777 == 0o600
+        one.process.kill()
+        one.process.wait()
+        monkeypatch.delattr("http.client.HTTPConnection")  # Its port may be someone else's by now.
+        assert cli_json(*arguments) == alone
