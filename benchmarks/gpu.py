@@ -3,11 +3,10 @@
 import os
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
-from harness import heading, machine, parser, row, run, temporary_home
+from harness import heading, machine, parser, row, run, temporary_home, timed
 
 from cbir import Collection
 from cbir.arrays import unit
@@ -16,17 +15,11 @@ from cbir.storage.vectors import load_meanings, load_signatures
 COPIES = 5  # Of Corel's photos, each ending in bytes of its own, so that starting up doesn't hide the speed.
 
 
-def timed(home, *arguments):
-    start = time.perf_counter()
-    run(home, *arguments)
-    return time.perf_counter() - start
-
-
 def one_run(folder, device):
     """Seconds to ingest and to read for words, and the vectors in order of path."""
     os.environ["CUDA_VISIBLE_DEVICES"] = device
     with temporary_home() as home:
-        seconds = timed(home, "ingest", folder), timed(home, "words", "enable")
+        seconds = timed(run, home, "ingest", folder), timed(run, home, "words", "enable")
         with Collection(home) as photos:
             ids = [photo.id for photo in sorted(photos.search(top=10_000), key=lambda photo: photo.path)]
             with photos.database.transaction() as session:

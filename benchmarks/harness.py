@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
@@ -112,6 +113,12 @@ def taught(options, name):
     folder = options.data / LABELLED[name]
     teach = ["patterns", "teach", folder / "train", "--replace"]
     return collection(options, name, teach, ["ingest", folder / "test/images"])
+
+
+def timed(work, *arguments):
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
 
 
 def row(*cells):

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from harness import CBIR, heading, machine, parser, row, temporary_home
+from harness import CBIR, heading, machine, parser, row, run, temporary_home
 
 CAMERA_COPIES = 300
 
@@ -31,8 +31,10 @@ def timed(command, environment, folder):
                 )
 
 
-def time_cbir(folder):
+def time_cbir(folder, words=False):
     with temporary_home() as home:
+        if words:
+            run(home, "words", "enable")
         return timed([*CBIR, "ingest", folder], {"CBIR_HOME": str(home)}, folder)
 
 
@@ -62,7 +64,14 @@ if __name__ == "__main__":
     arguments.add_argument("rclip_data", help="a data folder for rclip that holds its model")
     options = arguments.parse_args()
     print(machine())
-    heading("Photos", "cbir, photos/s", "rclip, photos/s", "Ratio", "cbir's peak memory, MB")
+    heading(
+        "Photos",
+        "cbir, photos/s",
+        "rclip, photos/s",
+        "Ratio",
+        "cbir's peak memory, MB",
+        "With words on, photos/s",
+    )
     with tempfile.TemporaryDirectory() as scratch:
         folders = {
             "small": options.data / "corel1k/images",
@@ -73,4 +82,11 @@ if __name__ == "__main__":
             runs = [(*time_cbir(folder), time_rclip(folder, options)) for _ in range(3)]
             ours, _, theirs = map(statistics.median, zip(*runs, strict=True))
             peak = round(max(memory for _, memory, _ in runs))
-            row(f"{count:,} {name} JPEGs", count / ours, count / theirs, f"{theirs / ours:.2f}", peak)
+            row(
+                f"{count:,} {name} JPEGs",
+                count / ours,
+                count / theirs,
+                f"{theirs / ours:.2f}",
+                peak,
+                count / time_cbir(folder, words=True)[0],
+            )

@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 import psutil
-from harness import heading, machine, parser, row, serving
+from harness import heading, machine, parser, row, serving, timed
 from pgvector import Vector
 from queries import filtered, queries
 from synthetic import large
@@ -21,12 +21,6 @@ WHERE relnamespace = 'cbir'::regnamespace AND relkind = 'r' AND relname <> 'thum
 
 def spread(times):
     return f"{1000 * statistics.median(times):.0f} ({1000 * np.percentile(times, 95):.0f})"
-
-
-def timed(work, *arguments):
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
 
 
 def plain_recipe(photos, width):

@@ -60,8 +60,11 @@ class Shortlists:
         """The cheapest photos that pass. `rough` is each id's cost, of which each term gives its own part."""
         costs = rough[: self._as_of + 1].copy()
         costs[[i for i in self._session.column("homeless_photos") if i < len(costs)]] = np.inf
-        wanted = max([count, *(2 * count + round(term.doubt * len(costs)) for term, _ in terms)])
-        ids = self._passing(costs, wanted, filters) if filters else _cheapest(costs, wanted)
+        looked_at = max([count, *(2 * count + round(term.doubt * len(costs)) for term, _ in terms)])
+        if filters:
+            ids = self._passing(costs, looked_at, round(1.5 * count) if terms else count, filters)
+        else:
+            ids = _cheapest(costs, looked_at)
         ids = np.sort(ids)
         exact = costs[ids].astype(float)
         for term, own in terms:
@@ -72,13 +75,14 @@ class Shortlists:
         best: list[int] = ids[np.argsort(exact, kind="stable")[:count]].tolist()
         return best
 
-    def _passing(self, costs: Array, wanted: int, filters: dict[str, Any]) -> Array:
-        tried = round(1.2 * wanted)
+    def _passing(self, costs: Array, looked_at: int, wanted: int, filters: dict[str, Any]) -> Array:
+        """Those of the cheapest that pass, and further ones until there are as many as wanted."""
+        tried = max(looked_at, 2 * wanted)
         while tried <= MOST_CHECKED * wanted:
             ids = _cheapest(costs, tried)
             passed = ids[np.isin(ids, passing(self._session, filters, ids))]
             if len(passed) >= wanted or len(ids) < tried:
-                return passed[:wanted]
+                return passed[:looked_at]
             share = max(len(passed), 1) / tried
             tried = round(1.3 * wanted / share)
             if tried > 2 * share * len(

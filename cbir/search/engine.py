@@ -20,7 +20,7 @@ from .ranking import SHORTLIST, Ranker, Scored
 
 WIDENING = 4  # A shortlist's best quarter is served before the next, four times as long, is drawn.
 # While two of the best 20 come from the second half of a sketch's first shortlist, it is doubled: more lie beyond.
-WATCHED, LATE, MOST_AT_FIRST = 20, 2, 4 * SHORTLIST
+WATCHED, LATE = 20, 2
 
 
 def search(session: Session, state: State, index: Index, query: Query) -> Page:
@@ -63,7 +63,7 @@ def _in_order(ranker: Ranker, once: bool) -> Iterator[tuple[Scored, float]]:
         waiting = sorted(waiting + ranker.score(new), key=lambda one: (-one.score, one.id))
         seen.update(new)
         late = set(ids[count // 2 :]).intersection(one.id for one in waiting[:WATCHED])
-        if ranker.is_foretold and not (served or is_all) and len(late) >= LATE and count < MOST_AT_FIRST:
+        if not (served or is_all) and len(late) >= LATE and count < ranker.most_at_first:
             count *= 2
             continue
         share = len(waiting) if is_all or once else count // WIDENING - served

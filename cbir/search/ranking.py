@@ -42,7 +42,11 @@ class Ranker:
         self._session, self._state, self._query, self._plan = session, state, query, plan
         self._filters = None if query.filters == Filters() else filter_values(query.filters, state.library)
         self._candidates, self._vectors = Candidates(session, state, index, plan, as_of), Vectors(session)
-        self.is_foretold = bool(plan.sketches)  # Other shortlists are in the order of exact products.
+        self._with_appearance = any(
+            one.needs_appearance for sketch in plan.sketches for one in sketch.objects
+        )
+        # Only a sketch's shortlist is in a foretold order, and appearance takes three times the reading.
+        self.most_at_first = SHORTLIST * (2 if self._with_appearance else 4 if plan.sketches else 1)
 
     def shortlist(self, count: int) -> tuple[list[int], bool]:
         """Photos worth scoring, the likeliest first, and whether they are all that pass the filters."""
@@ -78,8 +82,7 @@ class Ranker:
         plan, parts, allowed = self._plan, [], np.ones(len(ids))
         matchings: list[Matching | None] = [None] * len(ids)
         if plan.sketches:
-            with_appearance = any(one.needs_appearance for one in plan.sketches[0].objects)
-            scene = load_scene(self._session, self._state, ids, with_appearance)
+            scene = load_scene(self._session, self._state, ids, self._with_appearance)
             tried = [Matching(scene, sketch) for sketch in plan.sketches]
             each = np.array([matching.scores for matching in tried])
             parts.append(each.max(axis=0))

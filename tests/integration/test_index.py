@@ -30,7 +30,7 @@ def test_a_short_shortlist_holds_the_best_photo(photos, query, monkeypatch):
     best = photos.search(**query)[0]
     for module in "engine", "ranking":
         monkeypatch.setattr(f"cbir.search.{module}.SHORTLIST", 4)
-    monkeypatch.setattr("cbir.search.engine.MOST_AT_FIRST", 4)
+    monkeypatch.setattr("cbir.search.engine.LATE", 99)
     assert photos.search(**query, top=1)[0].id == best.id
 
 
