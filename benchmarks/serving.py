@@ -80,7 +80,7 @@ def many_clients(photos, call, bodies):
     for folder in folders:
         photos.sources.remove(folder)
     median, worse = 1000 * np.percentile(times, [50, 95])
-    return f"{len(times):,} answers, no error, {added} photos added; median {median:.0f} ms, 95th percentile {worse:.0f}"
+    return f"{len(times):,} answers, no error, {added} ingested; median {median:.0f} ms, 95th percentile {worse:.0f}"
 
 
 if __name__ == "__main__":

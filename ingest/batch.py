@@ -17,7 +17,7 @@ from .reading import Outcome
 
 BATCH = 128
 MOST_OUTCOMES = 500  # Each claim steps over the files that are claimed and not yet settled.
-FLUSH_SECONDS = 0.6  # The longest that a finished photo waits for its batch.
+FLUSH_SECONDS = 1.5  # The longest that a finished photo waits for its batch, while others are being analysed.
 AHEAD = 4  # Files in hand for each worker, so that none idles while more are claimed and read...
 MOST_IN_HAND = 2**28  # ...unless they hold this many bytes.
 
@@ -86,7 +86,7 @@ class Batcher:
     def _record(self, outcomes: list[Outcome]) -> None:
         self._outcomes |= {outcome.location: outcome for outcome in outcomes}
 
-    def _collect(self, patience: float = FLUSH_SECONDS / 2) -> None:
+    def _collect(self, patience: float = 0.3) -> None:
         for future in wait(self._running, patience, FIRST_COMPLETED).done:
             digest, size = self._running.pop(future)
             try:

@@ -9,9 +9,9 @@ from ..arrays import Array
 from .model import PATCH, TRAINED_GRID, WIDTH, graph_file, positions_file
 from .runtime import run
 
-# ImageNet's channel statistics, which the model was trained with.
-MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
-DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
+# ImageNet's channel statistics, which the model was trained with, for each pixel of a patch.
+MEAN = np.tile(np.array([0.485, 0.456, 0.406], np.float32) * 255, PATCH**2)
+DEVIATION = np.tile(np.array([0.229, 0.224, 0.225], np.float32) * 255, PATCH**2)
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def encode(pixels: Array, quantised: bool = True) -> Encoding:
     rows, columns = pixels.shape[0] // PATCH, pixels.shape[1] // PATCH
     tiles = pixels.reshape(rows, PATCH, columns, PATCH * 3).swapaxes(1, 2).reshape(rows * columns, -1)
     patches = np.zeros((1, 1 + len(tiles), tiles.shape[1]), np.float32)
-    patches[0, 1:] = (tiles - np.tile(MEAN, PATCH**2)) / np.tile(DEVIATION, PATCH**2)
+    patches[0, 1:] = (tiles - MEAN) / DEVIATION
     inputs = {"patches": patches, "positions": _positions(rows, columns)}
     tokens = run(graph_file, inputs, quantised)[0]
     return Encoding(tokens[0], tokens[1:].reshape(rows, columns, WIDTH))

@@ -9,8 +9,7 @@ from scipy import ndimage
 from skimage.measure import label
 
 from ..arrays import Array
-from .pooling import region_means
-from .waterfall import join_alike
+from .waterfall import Partition
 
 LEVELS = 3
 OUTLIERS = (
@@ -21,8 +20,8 @@ OUTLIERS = (
 def layers(rgb: Array, most: int) -> Array:
     """At most `most` connected regions, from RGB in [0, 1]."""
     codes = light_levels(ndimage.uniform_filter(rgb, (3, 3, 1))) @ LEVELS ** np.arange(3)
-    pieces = label(codes + 1, connectivity=1) - 1
-    return join_alike(pieces, region_means(pieces, rgb.reshape(-1, 3)), most)
+    pieces = Partition.of(label(codes + 1, connectivity=1) - 1, rgb.reshape(-1, 3))
+    return pieces.joined(pieces.ward(pieces.means, most)).region_map
 
 
 def light_levels(rgb: Array) -> Array:

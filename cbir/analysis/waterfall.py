@@ -4,6 +4,7 @@ The waterfall is that of Marcotegui and Beucher (2005): each level is the waters
 the level below. A region map is a 2-D array that numbers its regions from 0, with no gaps.
 """
 
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import higra
@@ -17,37 +18,105 @@ from .pooling import pool_patches, region_means
 CHROMA = 1.5  # The weight of a* and b* beside lightness.
 COLOUR = 3.0  # The weight of colour, with L* in [0, 1], beside a unit patch vector.
 BASINS_PER_REGION = 7  # Colour alone merges until this many basins are left for each region wanted.
+BORDERS_PER_REGION = 8  # Room that a graph reserves. A plane's regions have six on average.
+ROUND = 0.4  # Of the basins, that colour joins to others at once.
 BLUR = 0.7  # In pixels. Without it, noise opens a pass in most borders.
 PIXELS_PER_BASIN = 12  # Waterfall levels are cheap and coarse, so they stop once basins are this large.
 
 
+@dataclass(frozen=True)
+class Partition:
+    """Regions with their sizes, mean traits and borders. Joining them needs no further look at the pixels."""
+
+    region_map: Array
+    area: Array
+    means: Array
+    borders: tuple[Array, Array]  # Each two regions that touch, once.
+
+    @classmethod
+    def of(cls, region_map: Array, traits: Array) -> "Partition":
+        """`traits` has a row for each pixel."""
+        _, one, other = _pixel_graph(region_map.shape)
+        area, borders = (
+            np.bincount(region_map.ravel()),
+            _borders(region_map.take(one), region_map.take(other)),
+        )
+        return cls(region_map, area.astype(float), region_means(region_map, traits), borders)
+
+    @property
+    def graph(self) -> higra.UndirectedGraph:
+        graph = higra.UndirectedGraph(len(self.area), len(self.borders[0]), BORDERS_PER_REGION)
+        graph.add_edges(*self.borders)
+        return graph
+
+    def joined(self, into: Array) -> "Partition":
+        area = np.bincount(into, self.area)
+        means = np.array([np.bincount(into, column * self.area) for column in self.means.T]).T / area[:, None]
+        return Partition(into[self.region_map], area, means, _borders(*(into[ends] for ends in self.borders)))
+
+    @property
+    def steps(self) -> Array:
+        """For each border, what joining across it costs by Ward's criterion."""
+        one, other = self.borders
+        step = self.means.take(one, axis=0) - self.means.take(other, axis=0)
+        steps: Array = np.einsum("ij,ij->i", step, step) / (1 / self.area[one] + 1 / self.area[other])
+        return steps
+
+    def thinned(self, most: int) -> "Partition":
+        """Nearly as `ward` on the means, and quicker: rounds join the cheapest regions to their best neighbours."""
+        coarse = replace(self, region_map=np.arange(len(self.area)))
+        while (count := len(coarse.area)) > most:
+            steps, (one, other) = coarse.steps, coarse.borders
+            order = np.argsort(steps, kind="stable")
+            rank, best = np.argsort(order), np.full(count, len(order))
+            for ends in one, other:
+                np.minimum.at(best, ends, rank)
+            chosen = order[np.unique(best)[: min(count - most, round(ROUND * count) + 1)]]
+            into = np.arange(count)
+            while (into[one[chosen]] != into[other[chosen]]).any():
+                low = np.minimum(into[one[chosen]], into[other[chosen]])
+                for ends in one, other:
+                    np.minimum.at(into, ends[chosen], low)
+            coarse = coarse.joined((np.cumsum(into == np.arange(count)) - 1)[into])
+        return replace(coarse, region_map=coarse.region_map[self.region_map])
+
+    def ward(self, traits: Array, most: int) -> Array:
+        """Each region's number, once neighbours have joined by Ward's criterion until `most` are left."""
+        if len(self.area) <= most:
+            return np.arange(len(self.area))
+        tree, _ = higra.binary_partition_tree_ward_linkage(
+            self.graph, traits.astype(float), self.area, "none"
+        )
+        return _cut(tree, most)
+
+
 def waterfall(lab: Array, most: int) -> Array:
     """Millet's segmentation: the first level of the waterfall that has at most `most` regions."""
-    colour = _colour(ndimage.gaussian_filter(lab, (BLUR, BLUR, 0)))
-    basins, gradient = _watershed(colour, lab.shape[:2]), _gradient(colour, lab.shape[:2])
-    while basins.max() >= most:
-        graph, edges = _region_graph(basins)
-        passes = np.full(graph.num_edges(), np.inf)  # Water spills over the lowest point of a border.
-        np.minimum.at(passes, edges[edges >= 0], gradient[edges >= 0])
-        basins = _flood(graph, passes)[basins]
-    return basins
+    colour, (_, *ends) = _colour(ndimage.gaussian_filter(lab, (BLUR, BLUR, 0))), _pixel_graph(lab.shape[:2])
+    basins, gradient = (
+        Partition.of(_watershed(colour, lab.shape[:2]), colour),
+        _gradient(colour, lab.shape[:2]),
+    )
+    while len(basins.area) > most:
+        keys, borders = _keys(*(basins.region_map.take(end) for end in ends)), _keys(*basins.borders)
+        passes = np.full(len(borders), np.inf)  # Water spills over the lowest point of a border.
+        np.minimum.at(passes, np.searchsorted(borders, keys[keys >= 0]), gradient[keys >= 0])
+        basins = basins.joined(_flood(basins.graph, passes))
+    return basins.region_map
 
 
 def merged(lab: Array, patches: Array | None, most: int) -> Array:
     """At most `most` connected regions: small waterfall basins, merged by colour, then by patch vectors too."""
     colour = _colour(lab)
-    basins = _watershed(colour, lab.shape[:2])
-    while basins.max() >= basins.size // PIXELS_PER_BASIN:
-        graph, _ = _region_graph(basins)
-        one, other = graph.edge_list()
-        area, mean = np.bincount(basins.ravel()), region_means(basins, colour)
-        ward = ((mean[one] - mean[other]) ** 2).sum(axis=1) / (1 / area[one] + 1 / area[other])
-        basins = _flood(graph, ward)[basins]
-    basins = join_alike(basins, region_means(basins, colour), most * BASINS_PER_REGION)
-    traits = COLOUR * region_means(basins, colour)
-    if patches is not None:
-        traits = np.hstack([traits, unit(pool_patches(basins, unit(patches)))])
-    return join_alike(basins, traits, most)
+    basins = Partition.of(_watershed(colour, lab.shape[:2]), colour)
+    while len(basins.area) > len(colour) // PIXELS_PER_BASIN:
+        basins = basins.joined(_flood(basins.graph, basins.steps))
+    if patches is None:
+        return basins.joined(basins.ward(basins.means, most)).region_map
+    basins = basins.thinned(most * BASINS_PER_REGION)
+    traits = np.hstack([COLOUR * basins.means, unit(pool_patches(basins.region_map, unit(patches)))])
+    region_map: Array = basins.ward(traits, most)[basins.region_map]
+    return region_map
 
 
 def _colour(lab: Array) -> Array:
@@ -78,30 +147,16 @@ def _flood(graph: higra.UndirectedGraph, heights: Array) -> Array:
     return basins
 
 
-def _region_graph(region_map: Array) -> tuple[higra.UndirectedGraph, Array]:
-    """An edge for each two regions that touch; and for each pixel edge, its edge here, or -1."""
-    _, one, other = _pixel_graph(region_map.shape)
-    first, second = region_map.take(one), region_map.take(other)
-    count, crossing = int(region_map.max()) + 1, np.flatnonzero(first != second)
-    first, second = first[crossing], second[crossing]
-    pairs, border = np.unique(
-        np.minimum(first, second) * count + np.maximum(first, second), return_inverse=True
-    )
-    graph = higra.UndirectedGraph(count)
-    graph.add_edges(pairs // count, pairs % count)
-    edges = np.full(len(one), -1)
-    edges[crossing] = border
-    return graph, edges
+def _keys(one: Array, other: Array) -> Array:
+    """A number for each unordered pair of regions, or −1 for a region with itself."""
+    return np.where(one == other, -1, np.minimum(one, other).astype(np.int64) << 32 | np.maximum(one, other))
 
 
-def join_alike(region_map: Array, traits: Array, most: int) -> Array:
-    """Join neighbours by Ward's criterion on `traits` until `most` regions are left."""
-    if len(traits) <= most:
-        return region_map
-    area = np.bincount(region_map.ravel()).astype(float)
-    graph, _ = _region_graph(region_map)
-    tree, _ = higra.binary_partition_tree_ward_linkage(graph, traits.astype(float), area, "none")
-    return _cut(tree, most)[region_map]
+def _borders(one: Array, other: Array) -> tuple[Array, Array]:
+    apart = np.flatnonzero(one != other)
+    keys = np.sort(_keys(one[apart], other[apart]))
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    return keys >> 32, keys & (2**32 - 1)
 
 
 def _cut(tree: higra.Tree, count: int) -> Array:
