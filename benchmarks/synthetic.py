@@ -108,7 +108,7 @@ def add_batch(session, state, ids):
         taken,
     )
     columns = "location (photo_id, path, state, source_id, size, modified, changed)"
-    copy(columns, "bytea text int4 int8 int8 int8", paths, ["photo"] * len(ids), *[ones] * 4)
+    copy(columns, "bytea text int4 int8 int8 int8", paths, ["photo"] * len(ids), [0] * len(ids), *[ones] * 3)
     copy("thumbnail", "bytea", jpegs)
     packed = ([one.tobytes() for one in array] for array in (regions.geometry, regions.codes))
     copy("analysis", "bytea bytea bytea", *packed, maps)
@@ -142,7 +142,9 @@ def large(options, size):
             ):
                 originals = Originals(real)
             with photos.database.transaction() as session:
-                session.connection.execute("UPDATE source SET path = '/photos'")
+                session.connection.execute(
+                    "INSERT INTO source (id, path, excludes) OVERRIDING SYSTEM VALUE VALUES (0, '/photos', '{}')"
+                )
             ids = range(first + 1, size + 1)
             jobs = [
                 (os.fspath(photos.home), ids[start : start + BLOCK]) for start in range(0, len(ids), BLOCK)

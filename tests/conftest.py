@@ -14,9 +14,10 @@ from hypothesis import settings
 from pictures import write_labelled_set, write_samples, write_scenes
 from running import cli, eventually
 
-from cbir import Collection
+from cbir import CbirError, Collection
 from cbir.storage.cluster import RECORD, find_cluster
 from cbir.storage.programs import postgres_programs
+from cbir.words import model
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -140,7 +141,17 @@ def photos(new_database, filled_database, home):
 
 
 @pytest.fixture(scope="session")
-def worded_database(new_database, filled_database, tmp_path_factory):
+def siglip():
+    try:
+        model.prepare()
+    except CbirError as error:
+        if not str(error).startswith("Can't get the model"):
+            raise
+        pytest.skip(f"needs {model.REPOSITORY}, which can't be downloaded here")
+
+
+@pytest.fixture(scope="session")
+def worded_database(siglip, new_database, filled_database, tmp_path_factory):
     url = new_database(filled_database)
     with opened(url, tmp_path_factory.mktemp("home")):
         cli("words", "enable")

@@ -116,12 +116,12 @@ class Ranker:
     @cached_property
     def _likeness(self) -> Likeness:
         """Meanings join in once the examples and all their neighbours have one."""
-        plan = self._plan
-        assert plan.likeness
-        is_covered = plan.example_meanings and self._vectors.meanings(self._neighbours).any(axis=1).all()
-        if is_covered and plan.example_meanings and (meanings := plan.example_meanings()).any(axis=1).all():
-            return plan.likeness.with_meanings(meanings)
-        return plan.likeness
+        likeness, example_meanings = self._plan.likeness, self._plan.example_meanings
+        assert likeness
+        if not example_meanings or not self._vectors.meanings(self._neighbours).any(axis=1).all():
+            return likeness
+        meanings = example_meanings()
+        return likeness.with_meanings(meanings) if meanings.any(axis=1).all() else likeness
 
     def _compared(self, ids: list[int]) -> Array:
         signatures = self._vectors.signatures(ids)

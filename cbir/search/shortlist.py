@@ -18,7 +18,10 @@ from .plan import Plan
 from .similarity import BLOCKS, UNRELATED
 from .text import AVOIDED, FITS, STEP
 
-EXAMPLE_DOUBT = 0.001
+EXAMPLE_DOUBT = {
+    "dinov2": 0.001,
+    "none": 1.0,
+}  # Histograms have no negative numbers, so signs say nothing of them.
 
 
 class Candidates:
@@ -59,7 +62,13 @@ class Candidates:
             return costs
 
         term = Along(
-            self._index.signatures, direction, Probe(direction * spread, 1), 0, cost, EXAMPLE_DOUBT, True
+            self._index.signatures,
+            direction,
+            Probe(direction * spread, 1),
+            0,
+            cost,
+            EXAMPLE_DOUBT[self._state.recipe.encoder],
+            True,
         )
         return term, self._shortlists.along(term)
 

@@ -2,14 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from pgvector import HalfVector
 
 from ..analysis.workers import Executor, Workers, in_order
 from ..arrays import Array
-from ..errors import Unreadable
 from ..progress import Progress
 from ..storage.database import Database
 from ..storage.session import Session
@@ -78,10 +77,8 @@ class Words:
             total, flushed = keeper.value("waiting_meanings"), time.monotonic()
             # Few are in flight, so that a new file finds the workers nearly idle.
             futures = in_order(executor, _thumbnails(keeper), Mean(), ahead=executor.size)
-            for done, (photo, future) in enumerate(futures, 1):
-                found[photo] = None
-                with suppress(Unreadable):
-                    found[photo] = HalfVector(future.result())
+            for done, ((photo, has_thumbnail), future) in enumerate(futures, 1):
+                found[photo] = HalfVector(future.result()) if has_thumbnail else None
                 self._progress("Reading for words", done, max(done, total))
                 if gives_way(keeper):
                     break
@@ -99,8 +96,8 @@ class Words:
             session.run("restamp", kinds=["meaning"], ids=list(found))
 
 
-def _thumbnails(session: Session) -> Iterator[tuple[int, bytes]]:
+def _thumbnails(session: Session) -> Iterator[tuple[tuple[int, bool], bytes]]:
     before = 2**63 - 1
     while rows := session.rows("next_meanings", before=before, count=BATCH):
-        yield from ((photo, jpeg or b"") for photo, jpeg in rows)
+        yield from (((photo, bool(jpeg)), jpeg or b"") for photo, jpeg in rows)
         before = rows[-1][0]

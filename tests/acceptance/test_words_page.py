@@ -5,7 +5,9 @@ from playwright.sync_api import expect
 from running import serving
 
 
-def test_one_button_turns_words_on_and_then_any_word_can_be_searched_sketched_and_kept(photos, visiting):
+def test_one_button_turns_words_on_and_then_any_word_can_be_searched_sketched_and_kept(
+    siglip, photos, visiting
+):
     with serving() as server, visiting(server) as page:
         page.goto("/words")
         press(page, "Turn on words (a 1.5 GB download)")
