@@ -33,6 +33,13 @@ def parser(description):
     return options
 
 
+def rclip_parser(description):
+    options = parser(description)
+    options.add_argument("rclip", help="the rclip command, in an environment of its own")
+    options.add_argument("rclip_data", help="a data folder for rclip that holds its model")
+    return options
+
+
 def machine():
     info = Path("/proc/cpuinfo").read_text() if Path("/proc/cpuinfo").exists() else ""
     name = next(

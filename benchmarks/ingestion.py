@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from harness import CBIR, heading, machine, parser, row, run, temporary_home
+from harness import CBIR, heading, machine, rclip_parser, row, run, temporary_home
 
 CAMERA_COPIES = 300
 
@@ -59,10 +59,7 @@ def copy_cameras(data, folder):
 
 
 if __name__ == "__main__":
-    arguments = parser(__doc__)
-    arguments.add_argument("rclip", help="the rclip command, in an environment of its own")
-    arguments.add_argument("rclip_data", help="a data folder for rclip that holds its model")
-    options = arguments.parse_args()
+    options = rclip_parser(__doc__).parse_args()
     print(machine())
     heading(
         "Photos",

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from harness import CBIR, heading, linked, machine, parser, row, run, serving, timed
+from harness import CBIR, heading, linked, machine, rclip_parser, row, run, serving, timed
 from queries import filtered, queries
 from synthetic import large, public_photos
 
@@ -84,10 +84,7 @@ def many_clients(photos, call, bodies):
 
 
 if __name__ == "__main__":
-    arguments = parser(__doc__)
-    arguments.add_argument("rclip", help="the rclip command, in an environment of its own")
-    arguments.add_argument("rclip_data", help="a data folder for rclip that holds its model")
-    options = arguments.parse_args()
+    options = rclip_parser(__doc__).parse_args()
     print(machine())
     heading("At 10,000 photos", "Measured")
     fresh = public_photos(options.data)[1][1::2]

@@ -89,7 +89,7 @@ def test_the_daemon_follows_changes_pauses_and_outlives_its_database(tmp_path, h
         (workers,) = {
             p.nice()
             for p in psutil.Process(server.process.pid).children(True)
-            if "workers" in p.cmdline()[-1]
+            if p.cmdline()[-1].endswith(".worker")
         }
         assert workers > os.nice(0)
         with (folder / "slow.jpg").open("wb", buffering=0) as slow:
