@@ -97,7 +97,8 @@ class Batcher:
                 )
         if self._storing and self._storing.done():
             self._finish_storing()
-        is_full = len(self._analysed) >= BATCH or len(self._outcomes) >= MOST_OUTCOMES
+        outcomes = len(self._outcomes) + sum(len(self._waiting[photo.hash]) for photo in self._analysed)
+        is_full = len(self._analysed) >= BATCH or outcomes >= MOST_OUTCOMES
         if is_full or time.monotonic() - self._flushed > FLUSH_SECONDS:
             self._flush()
 
