@@ -1,6 +1,6 @@
 """Regions and spatial refinement: every variant side by side, taught from train/ and scored on test/."""
 
-import time
+import os
 from functools import cache
 
 import numpy as np
@@ -8,7 +8,6 @@ from harness import LABELLED, heading, machine, parser, row
 from msgspec.structs import replace
 
 from cbir.analysis.recipe import Recipe
-from cbir.analysis.workers import cores
 from cbir.evaluation import Trial, accuracy, count, outcome, plain_threshold, report
 from cbir.progress import quietly
 from cbir.recognition.labelled_set import open_set
@@ -40,9 +39,9 @@ UNTAUGHT = [  # All of MSRC's things but the horse, which it hardly has.
 def prepared(name, recipe):
     """A set's evidence and trial, and milliseconds of one core for each photo."""
     train, test = (open_set(options.data / LABELLED[name] / part) for part in ("train", "test"))
-    start = time.perf_counter()
+    start = sum(os.times()[2:4])  # The workers' time.
     evidence = gather(analysed(train, len(train), recipe, quietly))
-    cost = 1000 * (time.perf_counter() - start) * cores() / len(train)
+    cost = 1000 * (sum(os.times()[2:4]) - start) / len(train)
     return evidence, Trial.of(analysed(test, len(test), recipe, quietly)), round(cost)
 
 

@@ -20,6 +20,7 @@ from ..storage.session import Session
 from ..storage.state import State
 from ..storage.vectors import load_meanings, load_signatures
 from ..words.lexicon import Lexicon
+from ..words.word import Word
 from .colours import parse_colour
 from .links import drawn_link
 from .matching import Sketch
@@ -37,6 +38,7 @@ class Plan:
     likeness: Likeness | None
     sketches: list[Sketch]  # As drawn, and perhaps mirrored.
     text: Text | None
+    words: list[Word]  # Those that a sketch requires, and that the library lacks.
     original: Analysis | None  # A lone example, which may be an altered copy of a photo.
     example_meanings: (
         Callable[[], Array] | None
@@ -75,7 +77,18 @@ class Planner:
         if positives and query.balance.content and self._lexicon.is_on:
             meanings = partial(self._meanings, [example for example, _ in positives + negatives])
         is_lone = len(wholes) == 1 and not wholes[0].negative and not sketches and (query.copies or not text)
-        plan = Plan(likeness, sketches, text, self._analysis(wholes[0]) if is_lone else None, meanings)
+        objects = sketches[0].objects if sketches else []
+        words = {
+            one.name: self._lexicon.word(one.name) for one in objects if one.word and one.need == "required"
+        }
+        plan = Plan(
+            likeness,
+            sketches,
+            text,
+            list(words.values()),
+            self._analysis(wholes[0]) if is_lone else None,
+            meanings,
+        )
         if (negatives or text) and not plan.is_ranked:
             raise BadInput(
                 "The query only says what is wrong. Add a text, an example, a sketch or relations."

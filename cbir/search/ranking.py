@@ -100,6 +100,9 @@ class Ranker:
                 allowed *= fits
             else:
                 parts.append(fits)
+        for word in plan.words:
+            meanings = self._vectors.meanings(ids)
+            parts[0] = parts[0] * np.exp(-word.cost(meanings @ word.meaning))
         scores = np.prod(parts, axis=0) ** (1 / len(parts)) * allowed
         wrong, copies = set(self._query.wrong), self._copies
         return [

@@ -8,7 +8,7 @@ import numpy as np
 from ..analysis.signature import SIZE
 from ..arrays import Array
 from ..index.forecast import Forecast
-from ..index.meanings import by_meaning
+from ..index.meanings import DOUBT, by_meaning
 from ..index.mirror import Index
 from ..index.shortlist import Along, Shortlists
 from ..index.signs import Probe
@@ -16,7 +16,6 @@ from ..storage.session import Session
 from ..storage.state import State
 from .plan import Plan
 from .similarity import BLOCKS, UNRELATED
-from .text import AVOIDED, FITS, STEP
 
 EXAMPLE_DOUBT = {
     "dinov2": 0.001,
@@ -42,10 +41,12 @@ class Candidates:
         terms = [self._by_examples] if self._plan.has_examples else []
         parts += [costs for _, costs in terms]
         size = min(map(len, parts), default=0)
+        meant = [
+            by_meaning(self._index, word.meaning, word.cost, False, DOUBT / 8) for word in self._plan.words
+        ]
         if text := self._plan.text:
-            is_avoided = text.wanted is None
-            middle, step = (AVOIDED, -STEP) if is_avoided else (FITS, STEP)
-            term = by_meaning(self._index, text.direction, middle, step, is_needed=not parts)
+            meant.append(by_meaning(self._index, text.direction, text.cost, not parts, DOUBT))
+        for term in meant:
             terms.append((term, self._shortlists.along(term, size)))
             parts.append(terms[-1][1])
         return sum((part[: size or None] for part in parts[1:]), parts[0][: size or None]), terms

@@ -25,7 +25,7 @@ def named(library: Library, lexicon: Lexicon, label: str | None, colour: str | N
         wanted = dataclasses.replace(wanted, name=library.label(label), family=tuple(family))
         pattern = library.find(wanted.name)
     else:
-        pattern = lexicon.pattern(label)
+        pattern = lexicon.word(label).pattern
         wanted = dataclasses.replace(
             wanted, name=pattern.name, word=Library(library.encoder, (pattern,)).prototypes
         )

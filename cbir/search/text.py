@@ -27,6 +27,11 @@ class Text:
         direction: Array = self.wanted - AWAY / 2 * self._beyond.sum(axis=0) / max(len(self.avoided), 1)
         return direction
 
+    def cost(self, cosines: Array) -> Array:
+        """About the negative logarithm of the score, from a photo's product with the direction."""
+        cost: Array = np.logaddexp(0, (cosines - AVOIDED if self.wanted is None else FITS - cosines) / STEP)
+        return cost
+
     def scores(self, meanings: Array) -> Array:
         """In [0, 1]. A photo with no meaning yet has zeros, and so counts as unrelated."""
         if self.wanted is None:

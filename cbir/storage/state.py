@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import msgspec
 
 from ..analysis.recipe import Recipe
-from ..recognition.library import Library, Pattern, starter_library
+from ..recognition.library import Library, starter_library
+from ..words.word import Word
 from .session import Session
 
 
@@ -14,7 +15,7 @@ class State:
     version: int
     recipe: Recipe
     library: Library
-    words: dict[object, Pattern] = field(default_factory=dict, compare=False)  # Those learnt on the spot.
+    words: dict[object, Word] = field(default_factory=dict, compare=False)  # Those learnt on the spot.
 
     @property
     def choices(self) -> dict[str, str]:

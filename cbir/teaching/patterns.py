@@ -69,7 +69,7 @@ class Patterns:
                 raise BadInput(
                     f"The library has {library.label(known[0])!r} already. Delete that first, or sharpen it."
                 )
-            learnt = [lexicon.pattern(word) for word in words]
+            learnt = [lexicon.word(word).pattern for word in words]
             if parent:
                 above = library.label(parent) if library.members(parent) else names.valid(parent)
                 learnt = [changed(pattern, parent=above) for pattern in learnt]

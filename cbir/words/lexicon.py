@@ -1,6 +1,7 @@
 """What a collection makes of the words in a query, or why it can't."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,12 +10,12 @@ from ..errors import BadInput, NotFound
 from ..index.meanings import suiting
 from ..index.mirror import Index
 from ..recognition import names
-from ..recognition.library import Pattern
 from ..storage.photos import sample_photos
 from ..storage.session import Session
 from ..storage.state import State
 from ..storage.vectors import load_meanings
 from . import model
+from .word import Word
 
 TURN_ON = "Run `cbir words enable`, or press “Turn on words” on the Words page"
 LIKELIEST, OTHERS = 16, 48  # The photos that a word is learnt from: those that it suits best, and any.
@@ -48,25 +49,27 @@ class Lexicon:
 
         return picture_meaning(thumbnail)
 
-    def pattern(self, word: str) -> Pattern:
-        """A pattern for a word that the library lacks. It is remembered until the library or the photos change."""
+    def word(self, word: str) -> Word:
+        """Learn a word that the library lacks. It is remembered until the library or the photos change."""
         if not self.is_on:
             raise NotFound(f"{self._state.library.unknown(word)} With words on, any word will do. {TURN_ON}.")
         if self._state.recipe.encoder != "dinov2":
             raise NotFound(f"{self._state.library.unknown(word)} Other words need `--encoder dinov2`.")
         word, known = names.valid(word), self._state.words
         key = word.casefold(), self._as_of, self._session.value("has_waiting_meanings")
-        if not (pattern := known.get(key)):
+        if not (learnt := known.get(key)):
             if len(known) >= REMEMBERED:
                 known.clear()
-            pattern = known[key] = self._learnt(word)
-        return pattern
+            learnt = known[key] = self._learnt(word)
+        return learnt
 
-    def _learnt(self, word: str) -> Pattern:
+    def _learnt(self, word: str) -> Word:
         from .patterns import with_parent, word_pattern
 
         session, (text,) = self._session, self.meanings([word])
         likeliest = suiting(session, self._index, text, LIKELIEST, self._as_of)
         ids, regions, labels = sample_photos(session, self._state, OTHERS, likeliest, self._as_of)
-        pattern = word_pattern(word, text, regions, load_meanings(session, ids))
-        return with_parent(pattern, self._state.library, regions, labels) if ids else pattern
+        learnt = word_pattern(word, text, regions, load_meanings(session, ids))
+        if not ids:
+            return learnt
+        return replace(learnt, pattern=with_parent(learnt.pattern, self._state.library, regions, labels))

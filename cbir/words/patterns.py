@@ -13,28 +13,45 @@ from ..arrays import Array
 from ..recognition.fitting import fit
 from ..recognition.library import Library, Pattern, fitted_patterns
 from .bridge import bridge
+from .word import UNSUITED, Word
 
 # These were chosen on the Stanford and MSRC training photos.
 SLACK = 4.5  # In log-odds. A broad word such as "building" loses to "house", and is right all the same.
+USUAL = 0.1  # The quantile of a word's photos that sets how well it must suit one.
 SMALLEST = 0.01  # Of a photo. Smaller regions are mostly borders.
 REFERENCE_PHOTOS = 12  # What the bridge's reference regions count for, together.
 PARENT_SHARE = 0.6  # Of a word's regions, that another pattern must hold to be its parent.
 NAMES_OFFERED = 3
 
 
-def word_pattern(word: str, text: Array, regions: Regions, meanings: Array) -> Pattern:
+def word_pattern(word: str, text: Array, regions: Regions, meanings: Array) -> Word:
     """`text` is the word's meaning, and `meanings` are those of the photos that `regions` come from."""
     crossing, used = bridge(), regions.area > SMALLEST
-    margins = [
-        crossing.margins(regions.appearance, meanings, text[None])[used],
-        crossing.margins(crossing.reference[None], 0 * text[None], text[None])[0],
-    ]
-    fits, count = expit(np.concatenate(margins) + SLACK), len(crossing.reference)
+    margins = crossing.margins(regions.appearance, meanings, text[None])[..., 0]
+    cosines = (crossing.centred(meanings) + crossing.mean_meaning) @ text
+    best = np.where(used, margins, -np.inf).max(axis=1)
+    usual = _usual_cosine(best, cosines)
+    own = margins - np.maximum(usual - cosines, 0)[:, None] / UNSUITED
+    others = crossing.margins(crossing.reference[None], 0 * text[None], text[None])[0, :, 0]
+    others -= max(usual - crossing.mean_meaning @ text, 0) / UNSUITED
+    fits, count = expit(np.concatenate([own[used], others]) + SLACK)[:, None], len(others)
     area = np.concatenate([regions.area[used], np.full(count, REFERENCE_PHOTOS / count)])
     shares = np.hstack([1 - fits, fits]) * area[:, None] + 1e-9
     appearance = np.vstack([regions.appearance[used], crossing.reference])
     prototypes = fit(np.zeros((len(area), len(NAMES)), np.float32), appearance, shares)
-    return fitted_patterns([word], prototypes, "dinov2", "word")[0]
+    return Word(fitted_patterns([word], prototypes, "dinov2", "word")[0], text, usual)
+
+
+def _usual_cosine(margins: Array, cosines: Array) -> float:
+    """How well the word suits a whole photo that holds it, at the least.
+
+    Sky is in photos of anything. But a photo with a lighthouse is of a lighthouse, so a tower elsewhere is none.
+    """
+    if not len(cosines):
+        return -1.0
+    return float(
+        np.quantile(cosines, USUAL, method="inverted_cdf", weights=np.exp(margins - margins.max()) + 1e-12)
+    )
 
 
 def with_parent(pattern: Pattern, library: Library, regions: Regions, labels: Array) -> Pattern:
