@@ -26,6 +26,10 @@ SURE = 3.0  # In log-odds: no look-alike counts for more than this, either way.
 SUPPORT_WEIGHT = 0.7  # In log-odds, when all its look-alikes are surely of one kind.
 ELSEWHERE_WEIGHT, TRACE = 0.1, 0.02  # For each factor of e in a kind's area elsewhere, counted from this.
 SMALL_BENEFIT = 0.4  # Of the doubt, in log-odds.
+LARGE_BENEFIT = {
+    "patterns": 0.0,
+    "svm": -0.8,
+}  # Millet's threshold and weighted positives are generous already.
 FLOOR = 0.1  # No support makes a label of a candidate less possible than this.
 
 
@@ -73,7 +77,7 @@ def _by_learnt_rules(
     backing = SUPPORT_WEIGHT * support + ELSEWHERE_WEIGHT * np.log(elsewhere.clip(min=0) + TRACE)
     # A large region can speak for itself. A small one is often doubtful only for lying on a border.
     odds = odds + backing * (area <= LARGE)
-    known += SMALL_BENEFIT * (area <= LARGE)
+    known += np.where(area <= LARGE, SMALL_BENEFIT, LARGE_BENEFIT[library.method.recogniser])
     own = _with_unknown(
         np.where(possibility >= FLOOR, area * (odds - odds.max(axis=2, keepdims=True) + known), -np.inf)
     )
