@@ -62,7 +62,8 @@ class Shortlists:
         costs[[i for i in self._session.column("homeless_photos") if i < len(costs)]] = np.inf
         looked_at = max([count, *(2 * count + round(term.doubt * len(costs)) for term, _ in terms)])
         if filters:
-            ids = self._passing(costs, looked_at, round(1.5 * count) if terms else count, filters)
+            least = min(max(round(1.5 * count), looked_at // 2), 4 * count) if terms else count
+            ids = self._passing(costs, looked_at, least, filters)
         else:
             ids = _cheapest(costs, looked_at)
         ids = np.sort(ids)
