@@ -40,6 +40,8 @@ def duplicate_groups(session: Session, index: Index) -> list[list[int]]:
     )
     order = np.argsort(ids)
     ids, pairs = ids[order], suspects(np.ascontiguousarray(signs[order]).view(np.uint8))
+    # The pairs of one burst go together, so that its signatures are read once and not for each pair.
+    pairs = pairs[np.argsort(_components(pairs, len(ids))[pairs[:, 0]], kind="stable")]
     alike = np.zeros(len(pairs), bool)
     for start in range(0, len(pairs), AT_ONCE):
         batch = ids[pairs[start : start + AT_ONCE]]
@@ -77,7 +79,8 @@ def suspects(signs: Array) -> Array:
             )
             one, other = order[gap:][close], order[:-gap][close]
             found.append(np.minimum(one, other) * len(signs) + np.maximum(one, other))
-        found = [np.unique(np.concatenate(found))]
+        keys = np.sort(np.concatenate(found))
+        found = [keys[np.diff(keys, prepend=-1) > 0]]
     return np.stack(np.divmod(found[0], max(len(signs), 1)), axis=1)
 
 
@@ -86,9 +89,14 @@ def _scaled(signatures: Array) -> Array:
     return scaled
 
 
-def _groups(pairs: Array, count: int) -> list[Array]:
+def _components(pairs: Array, count: int) -> Array:
     graph = sparse.coo_array((np.ones(len(pairs)), pairs.T), shape=(count, count))
-    numbers, paired = connected_components(graph, directed=False)[1], np.unique(pairs)
+    numbers: Array = connected_components(graph, directed=False)[1]
+    return numbers
+
+
+def _groups(pairs: Array, count: int) -> list[Array]:
+    numbers, paired = _components(pairs, count), np.unique(pairs)
     paired = paired[np.argsort(numbers[paired], kind="stable")]
     groups = np.split(paired, np.flatnonzero(np.diff(numbers[paired])) + 1) if len(paired) else []
     return sorted(groups, key=len, reverse=True)
