@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -46,6 +45,7 @@ class Things:
         keys, starts = np.unique(records["key"][order], return_index=True)
         self._spans = dict(zip(keys.tolist(), map(slice, starts, [*starts[1:], len(order)]), strict=False))
         self._columns = {name: records[name][order] for name in THING.names or () if name != "key"}
+        self._counts: dict[tuple[int, ...], int] = {}
 
     def of(self, keys: Sequence[int]) -> Columns:
         spans = [self._spans[key] for key in keys if key in self._spans] or [slice(0)]
@@ -62,10 +62,6 @@ class Things:
                 np.count_nonzero(np.bincount(things["photo"][things["presence"] >= 128]))
             )
         return self._counts[keys]
-
-    @cached_property
-    def _counts(self) -> dict[tuple[int, ...], int]:
-        return {}
 
 
 class Index:

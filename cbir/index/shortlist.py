@@ -31,7 +31,7 @@ class Along:
     offset: float  # The product with the centre that the signs are taken about.
     cost: Callable[[Array], Array]
     doubt: float  # The share of all photos, beside a fixed number, whose exact product is needed for good recall.
-    is_needed: bool = False  # Or else a photo with no vector counts as unrelated.
+    is_needed: bool  # Or else a photo with no vector counts as unrelated.
 
 
 class Shortlists:
@@ -86,9 +86,7 @@ class Shortlists:
                 return passed[:looked_at]
             share = max(len(passed), 1) / tried
             tried = round(1.3 * wanted / share)
-            if tried > 2 * share * len(
-                costs
-            ):  # So few pass that there are fewer of them than there are to try.
+            if tried > 2 * share * len(costs):  # Fewer pass than there are to try.
                 break
         allowed = passing(self._session, filters)
         allowed = np.sort(allowed[allowed < len(costs)])

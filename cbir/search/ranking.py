@@ -67,11 +67,10 @@ class Ranker:
         whys = [scored.matching.why(scored.row) if scored.matching else Why() for scored in page]
         ids, text = [scored.id for scored in page], self._plan.text
         if self._plan.has_examples:
+            cosines = self._likeness.parts(self._vectors.signatures(ids))
             whys = [
                 replace(why, similarity=parts, copy=photo in self._copies)
-                for why, photo, parts in zip(
-                    whys, ids, self._likeness.parts(self._compared(ids)), strict=True
-                )
+                for why, photo, parts in zip(whys, ids, cosines, strict=True)
             ]
         if text and text.wanted is not None:
             fits = text.scores(self._vectors.meanings(ids)).tolist()

@@ -17,10 +17,8 @@ from ..storage.state import State
 from .plan import Plan
 from .similarity import BLOCKS, UNRELATED
 
-EXAMPLE_DOUBT = {
-    "dinov2": 0.001,
-    "none": 1.0,
-}  # Histograms have no negative numbers, so signs say nothing of them.
+# Histograms have no negative numbers, so signs say nothing of them.
+EXAMPLE_DOUBT = {"dinov2": 0.001, "none": 1.0}
 
 
 class Candidates:
@@ -75,8 +73,8 @@ class Candidates:
 
     def _by_sketch(self) -> Array:
         forecasts = [Forecast(sketch, self._state.library) for sketch in self._plan.sketches]
-        by_appearance = any(one.needs_parts for one in self._plan.sketches[0].objects)
-        parts = self._index.parts.get(self._session, self._state.recipe.width) if by_appearance else {}
+        needs_parts = any(one.needs_parts for one in self._plan.sketches[0].objects)
+        parts = self._index.parts.get(self._session, self._state.recipe.width) if needs_parts else {}
         return self._shortlists.costs(
             {
                 first: np.min([forecast.costs(things, parts.get(first)) for forecast in forecasts], axis=0)
