@@ -15,8 +15,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cbir import Collection
-from cbir.analysis.workers import cores
 from cbir.storage.cluster import RECORD
+from cbir.threads import cores
 
 LABELLED = {"Stanford": "stanford-background", "MSRC": "msrc-v2", "LabelMeFacade": "labelmefacade"}
 CBIR = [sys.executable, "-P", "-m", "cbir"]

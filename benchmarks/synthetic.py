@@ -18,12 +18,12 @@ from cbir import Collection
 from cbir.analysis.decode import decode, to_jpeg
 from cbir.analysis.features import AREA, BOX, CENTRE, COLOUR
 from cbir.analysis.regions import Regions
-from cbir.analysis.workers import cores
 from cbir.arrays import unit
 from cbir.index.records import BLOCK
 from cbir.search.similarity import BLOCKS
 from cbir.storage.photos import label_photos, sample_photos, store_parts
 from cbir.storage.vectors import load_meanings, load_signatures
+from cbir.threads import cores
 
 MIX, GRAIN = 0.25, 0.2  # How much of the difference of two other vectors is added, and of plain noise.
 BATCH, IN_FOLDER = 128, 5000
@@ -110,8 +110,8 @@ def add_batch(session, state, ids):
     columns = "location (photo_id, path, state, source_id, size, modified, changed)"
     copy(columns, "bytea text int4 int8 int8 int8", paths, ["photo"] * len(ids), [0] * len(ids), *[ones] * 3)
     copy("thumbnail", "bytea", jpegs)
-    packed = ([one.tobytes() for one in array] for array in (regions.geometry, regions.codes))
-    copy("analysis", "bytea bytea bytea", *packed, maps)
+    copy("analysis", "bytea bytea", [one.tobytes() for one in regions.geometry], maps)
+    copy("appearance", "bytea", [one.tobytes() for one in regions.codes])
     copy("signature", "halfvec", map(HalfVector, signatures))
     copy("meaning", "halfvec", map(HalfVector, meanings))
     store_parts(session, ids, regions)

@@ -8,11 +8,13 @@ from typing import Any
 from ..arrays import Array
 from ..errors import CbirError
 from ..memory import return_memory
+from ..threads import threads
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 
 Inputs = Mapping[str, Array]
 elsewhere: Callable[[Path, Inputs], Array] | None = None  # Set in a worker whose graphs run in batches.
+is_worker = False  # For many photos, a process per core is quicker than threads within one photo.
 
 
 def run(graph: Callable[[bool], Path], inputs: Inputs, quantised: bool = True) -> Array:
@@ -34,7 +36,8 @@ def session(graph: Path, provider: str) -> Any:
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # A process per core is quicker than threads within one photo.
+    options.intra_op_num_threads = 1 if is_worker else threads()
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # Or idle threads hold the cores.
     options.log_severity_level = 3  # It warns of shape arithmetic that stays on the processor.
     try:
         return onnxruntime.InferenceSession(graph, options, [provider])

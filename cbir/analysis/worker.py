@@ -20,6 +20,7 @@ NICENESS = 10  # Whatever else the user is doing comes first.
 def work() -> None:
     os.nice(NICENESS)
     reuse_memory()
+    runtime.is_worker = True
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A library that prints must not garble the answers.
     importlib.import_module(".analyse", __package__)  # Now, while the first file is still being found.

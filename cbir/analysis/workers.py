@@ -14,6 +14,7 @@ from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
 from ..errors import CbirError, Unreadable
+from ..threads import cores
 from .accelerator import Accelerator, Request, find_gpu, may_have_gpu
 from .tasks import Task
 
@@ -34,10 +35,6 @@ class Executor(Protocol):
         """How many files it works on at once."""
 
     def submit(self, task: Task[Result], data: bytes) -> Future[Result]: ...
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_order(

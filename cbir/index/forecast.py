@@ -1,189 +1,152 @@
-"""Foretell a sketch's cost for every photo of a block, as the matcher would charge it.
+"""Foretell a sketch's cost for every photo, as the matcher would charge it.
 
-Each wanted object takes its cheapest thing or part in turn, and relations and overlaps are judged
-from boxes. That is close enough to pick a shortlist.
+Each wanted object takes its cheapest thing or part, which gives a bound. For the photos that it leaves in the
+running, the readings are then paired, with relations and overlaps judged from boxes.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from ..arrays import Array
 from ..recognition.library import Library
 from ..recognition.relations import inside
-from ..search import costs
-from ..search.colours import colour_odds
 from ..search.links import ASPECT, Link, lead_degrees
 from ..search.matching import TEMPERATURE, Sketch, weight_of
-from ..search.wanted import ALIKE, LIKENESS_SLOPE, Wanted
-from .mirror import Columns, Things
-from .records import AREAS, BLOCK, CENTRES, COLOURS, COST_STEP, SALIENCE_STEP, SPANS, WHOLE
-from .signs import Probe
+from ..search.pairing import Pair, barring, best_pairing, cheapest_options, of_options
+from ..threads import side_by_side
+from .mirror import Columns, Things, joined, stretches
+from .records import CENTRES, SALIENCE_STEP, STEPS, WHOLE, boxes_of
+from .sought import Sought
 
-UNSURE = 0.5  # For a part whose photo has the wanted label, perhaps elsewhere.
 SPREAD = 0.015  # The variance of a thing's points about its centre, in squared sides of its box.
-LIKELIEST_PARTS = 0.12  # Of a block's parts. The rest are too unlike what is wanted to be worth costing.
 STRONG_LINK = 1.0  # The weight from which a relation is worth foretelling. Boxes imply the weaker ones.
-FINE = 4096  # Steps in a unit of cost, where costs are sorted as integers.
-
-
-@dataclass(frozen=True)
-class Found:
-    """For each id of a block, an object's least cost, and that reading's place: its centre and two spans, or 0."""
-
-    cost: Array
-    place: Array
+PAIRED_AT_ONCE = 2048  # Photos, whose tables then stay in the processor's cache.
+FRAME = np.array([ASPECT, 1], np.float32)
 
 
 class Forecast:
-    def __init__(self, sketch: Sketch, library: Library) -> None:
-        self._sketch = sketch
-        narrowest = sorted(
-            enumerate(sketch.objects), key=lambda pair: len(pair[1].family)
-        )  # They choose first.
-        self._sought = [(number, Sought(wanted, sketch, library)) for number, wanted in narrowest]
+    """Costs are negative logarithms of scores, for `size` ids, and infinite where there is no photo."""
+
+    def __init__(
+        self,
+        sketch: Sketch,
+        library: Library,
+        things: dict[int, Things],
+        parts: dict[int, Columns],
+        size: int,
+    ) -> None:
+        self._sketch, self._parts = sketch, parts
+        self._sought = [Sought(wanted, sketch, library) for wanted in sketch.objects]
+        wanted = {n: one for n, one in enumerate(sketch.objects) if one.need != "forbidden"}
+        self._scale = np.float32(1 / max(sum(map(weight_of, wanted.values())), 1) / TEMPERATURE)
         self._links = [link for link in sketch.links if sketch.link_weight(link) >= STRONG_LINK]
-        self._scale = (
-            1 / max(sum(weight_of(one) for one in sketch.objects if one.need != "forbidden"), 1) / TEMPERATURE
+        twins = [pair for pair in combinations(wanted, 2) if wanted[pair[0]].is_same_kind(wanted[pair[1]])]
+        self._paired = sorted(
+            {n for pair in twins + [(k.subject, k.object) for k in self._links] for n in pair}
         )
-        self._left_out = np.float32(sketch.left_out * SALIENCE_STEP)
+        self.bounds, self._least = np.full(size, np.inf, np.float32), np.zeros(size, np.float32)
+        self._readings = side_by_side(self._bound, stretches(things))
 
-    def costs(self, things: Things, parts: Columns | None) -> Array:
-        """The negative logarithm of each id's score, or infinity where there is no photo."""
-        whole, total = things.of([WHOLE]), np.full(BLOCK, np.inf, np.float32)
-        total[whole["photo"]] = whole["salience"] * self._left_out
-        found: dict[int, Found] = {}
-        for number, sought in self._sought:
+    def costs(self, ids: Array) -> Array:
+        """With the relations, and with no thing taken twice. `ids` are in order."""
+        if not self._paired or not len(ids):
+            return np.asarray(self.bounds[ids])
+        is_asked = np.zeros(len(self.bounds), bool)
+        is_asked[ids] = True
+        readings = {number: self._readings_of(number, is_asked) for number in self._paired}
+        batches = np.array_split(ids, -(-len(ids) // PAIRED_AT_ONCE))
+        surplus = np.concatenate(side_by_side(lambda batch: self._surplus(batch, readings), batches))
+        return np.asarray(self.bounds[ids] + self._scale * surplus)
+
+    def _bound(self, things: dict[int, Things]) -> dict[int, list[Columns]]:
+        """Fill in some blocks' bounds. Returns the readings there of the objects that are to be paired."""
+        whole, kept = joined({first: block.of([WHOLE]) for first, block in things.items()}), {}
+        self.bounds[whole["photo"]] = whole["salience"] * np.float32(self._sketch.left_out * SALIENCE_STEP)
+        span = slice(min(things), whole["photo"].max(initial=0) + 1)
+        for number, sought in enumerate(self._sought):
             if sought.wanted.need == "forbidden":
-                total += sought.barred(things, parts) / self._scale
+                self._least[span] = 0
+                for rows in sought.barred(things, self._parts):
+                    np.maximum.at(self._least, rows["photo"], rows["cost"] / self._scale)
             else:
-                rivals = ((self._sketch.objects[n], one.place) for n, one in found.items())
-                taken = [
-                    (place, sought.wanted.is_same_kind(o))
-                    for o, place in rivals
-                    if not sought.wanted.may_share(o)
-                ]
-                found[number] = sought.cheapest(things, parts, taken)
-                total += found[number].cost
+                self._least[span], found = sought.missing, list(sought.readings(things, self._parts))
+                for rows in found:
+                    np.minimum.at(self._least, rows["photo"], rows["cost"])
+                if number in self._paired:
+                    kept[number] = found
+            self.bounds[span] += self._least[span]
+        self.bounds[span] *= self._scale
+        return kept
+
+    def _readings_of(self, number: int, is_asked: Array) -> Columns:
+        """In order of photo."""
+        every = [rows for stretch in self._readings for rows in stretch[number]]
+        asked = [np.flatnonzero(is_asked.take(rows["photo"])) for rows in every]
+        found = {
+            name: np.concatenate([rows[name].take(some) for rows, some in zip(every, asked, strict=True)])
+            for name in every[0]
+        }
+        order = np.argsort(found["photo"], kind="stable")
+        return {name: column.take(order) for name, column in found.items()}
+
+    def _surplus(self, ids: Array, readings: dict[int, Columns]) -> Array:
+        """What the best pairing costs beyond the cheapest reading of each object."""
+        options = {}
+        for number, found in readings.items():
+            span = slice(*np.searchsorted(found["photo"], [ids[0], ids[-1] + 1]))
+            some = {name: column[span] for name, column in found.items()}
+            rows = cheapest_options(np.searchsorted(ids, some["photo"]), some["cost"], len(ids))
+            options[number] = {
+                "cost": of_options(some["cost"], rows, float(self._sought[number].missing)),
+                "box": of_options(boxes_of(some), rows),
+                "centre": of_options(CENTRES[some["centre"]], rows),
+                "is_found": rows >= 0,
+            }
+        costs = {number: one["cost"] for number, one in options.items()}
+        cheapest = sum((cost[:, 0] for cost in costs.values()), np.zeros(len(ids), np.float32))
+        return best_pairing(-cheapest, costs, self._pair_costs(options))[0].clip(min=0)
+
+    def _pair_costs(self, options: dict[int, Columns]) -> list[Pair]:
+        pairs, objects = [], self._sketch.objects
         for link in self._links:
-            subject, other = found[link.subject].place, found[link.object].place
-            both, weight = np.flatnonzero((subject > 0) & (other > 0)), self._sketch.link_weight(link)
-            total += weight
-            total[both] -= weight * _degrees(link, subject[both], other[both])
-        return total * np.float32(self._scale)
+            one, other = _crossed(options[link.subject], options[link.object])
+            degrees = _degrees(link, one, other) * (one["is_found"] & other["is_found"])
+            pairs.append((link.subject, link.object, self._sketch.link_weight(link) * (1 - degrees)))
+        for first, second in combinations(options, 2):
+            if not objects[first].may_share(objects[second]):
+                one, other = _crossed(options[first], options[second])
+                # Two readings of one thing mostly share three edges, and two cows are not one cow twice.
+                shared = sum(
+                    np.abs(one["box"][..., edge] - other["box"][..., edge]) < 1.5 / STEPS for edge in range(4)
+                )
+                is_same = (
+                    shared >= 3
+                    if objects[first].is_same_kind(objects[second])
+                    else (shared == 4) & (one["centre"] == other["centre"]).all(axis=-1)
+                )
+                pairs.append((first, second, barring(is_same & one["is_found"] & other["is_found"])))
+        return pairs
 
 
-class Sought:
-    """One wanted object, as tables over the index's codes."""
-
-    def __init__(self, wanted: Wanted, sketch: Sketch, library: Library) -> None:
-        self.wanted, self._weight = wanted, np.float32(weight_of(wanted))
-        self._keys = library.keys(wanted.name) if wanted.family else ()
-        self._probe, self._odds = _probe(wanted)
-        self._doubt = costs.odds_cost(self._odds)
-        if wanted.colour is not None:
-            self._by_colour = costs.odds_cost(colour_odds(COLOURS, wanted.colour))
-        self._exact = np.float32(0 if wanted.box is None else 2 * sketch.exactness)
-        self._by_size = max(0, 1 - self._exact) * costs.faintness_cost(AREAS)
-        self._left_out = np.float32(sketch.left_out * SALIENCE_STEP * (not sketch.is_part(wanted)))
-        if wanted.box is not None:
-            self._errors = [
-                costs.span_error(SPANS, wanted.box[axis::2].astype(np.float32)) for axis in (0, 1)
-            ]
-            self._by_size += self._exact * costs.hollowness_cost(AREAS, float(wanted.field.mean()))
-
-    def cheapest(self, things: Things, parts: Columns | None, taken: list[tuple[Array, bool]]) -> Found:
-        """`taken` has the places that earlier objects took, and whether each is of this one's kind."""
-        best = np.full(BLOCK, int(self._weight * costs.MISSING * FINE) << 32)
-        for rows, cost in self._readings(things, parts):
-            cost += self._by_size.take(rows["size"])
-            if self._exact:
-                error = self._errors[0].take(rows["across"]) + self._errors[1].take(rows["down"])
-                cost += self._exact * costs.error_cost(error)
-            cost = self._weight * costs.capped(cost)
-            if "salience" in rows:
-                cost -= rows["salience"] * self._left_out
-            photo, place = rows["photo"].astype(np.intp), _places(rows)
-            for earlier, is_twin in taken:  # Two cows are not one cow twice.
-                cost[_nested(place, earlier[photo]) if is_twin else place == earlier[photo]] = costs.MISSING
-            np.minimum.at(best, photo, (cost * FINE).astype(np.int64) << 32 | place)
-        return Found((best >> 32).astype(np.float32) / FINE, best & (2**32 - 1))
-
-    def barred(self, things: Things, parts: Columns | None) -> Array:
-        most = np.zeros(BLOCK, np.float32)
-        for rows, cost in self._readings(things, parts):
-            presence = (
-                np.exp(-cost / costs.BELIEF) if self.wanted.needs_parts else (rows["presence"] & 127) / 127
-            )
-            if self.wanted.box is not None:
-                presence *= self.wanted.reaches(_boxes(_places(rows)))
-            np.maximum.at(most, rows["photo"].astype(np.intp), presence.astype(np.float32))
-        barred: Array = -np.log(1.001 - most)
-        return barred
-
-    def _readings(self, things: Things, parts: Columns | None) -> Iterator[tuple[Columns, Array]]:
-        """Things and parts that might be the object, and the cost of the doubt that each is."""
-        labelled = things.of(self._keys)
-        if self._keys and not self._probe:
-            yield labelled, labelled["cost"] * np.float32(COST_STEP) + self._colour_cost(labelled)
-        if parts and self.wanted.needs_parts:
-            cost = self._colour_cost(parts) + (
-                self._doubt.take(self._probe.misses(parts["signs"])) if self._probe else 0
-            )
-            if self._keys:
-                least = np.full(BLOCK, 255, np.uint8)
-                np.minimum.at(least, labelled["photo"], labelled["cost"])
-                cost += least.take(parts["photo"]) * np.float32(COST_STEP) + UNSURE
-            near = np.flatnonzero(
-                cost <= (np.quantile(cost[::64], LIKELIEST_PARTS) if len(cost) > BLOCK // 2 else np.inf)
-            )
-            yield {name: column[near] for name, column in parts.items() if name != "signs"}, cost[near]
-
-    def _colour_cost(self, rows: Columns) -> Array:
-        return np.zeros(1, np.float32) if self.wanted.colour is None else self._by_colour.take(rows["colour"])
+def _crossed(one: Columns, other: Columns) -> tuple[Columns, Columns]:
+    """So that they broadcast to (photos, the one's options, the other's)."""
+    return {k: values[:, :, None] for k, values in one.items()}, {
+        k: values[:, None] for k, values in other.items()
+    }
 
 
-def _probe(wanted: Wanted) -> tuple[Probe | None, Array]:
-    """For an object that is known by its appearance: the log-odds that each number of misses stands for."""
-    if wanted.appearance is not None:
-        direction, slope, bias = wanted.appearance, LIKENESS_SLOPE, -LIKENESS_SLOPE * ALIKE
-    elif word := wanted.word:
-        direction, slope = word.appearance[0], float(2 * word.appearance_weight[0] / word.softness[0])
-        bias = float(word.midpoint[0] / word.softness[0]) - slope
-    else:
-        return None, np.zeros(0, np.float32)
-    probe = Probe((direction - direction.mean()) / np.sqrt(len(direction)), 1)
-    return probe, slope * probe.products + bias
-
-
-def _places(rows: Columns) -> Array:
-    places: Array = (
-        rows["centre"].astype(np.int64) << 24 | rows["across"].astype(np.int64) << 12 | rows["down"]
-    )
-    return places
-
-
-def _boxes(places: Array) -> Array:
-    return np.stack([SPANS[places >> 12 & 4095], SPANS[places & 4095]], axis=2).reshape(-1, 4)
-
-
-def _nested(spans: Array, others: Array) -> Array:
-    """Whether two boxes share three edges, or nearly, as two readings of one thing mostly do."""
-    near = sum(np.abs((spans >> shift & 63) - (others >> shift & 63)) <= 1 for shift in (0, 6, 12, 18))
-    nested: Array = (others > 0) & (near >= 3)
-    return nested
-
-
-def _degrees(link: Link, subject: Array, other: Array) -> Array:
-    boxes = _boxes(subject), _boxes(other)
+def _degrees(link: Link, subject: Columns, other: Columns) -> Array:
+    boxes = subject["box"], other["box"]
     if link.relation in ("inside", "surrounds"):
         return inside(np.ones(1), *(boxes if link.relation == "inside" else boxes[::-1]))
     # The mean of cos² over pairs of points, from the gap between the centres and the spread about it.
-    frame = np.array([ASPECT, 1], np.float32)
-    gap = (CENTRES[subject >> 24] - CENTRES[other >> 24]) * frame
-    spread = sum(((box[:, 2:] - box[:, :2]) * frame) ** 2 for box in boxes) * SPREAD
+    gaps, spreads = [], []
+    for axis, length in enumerate(FRAME):
+        gaps.append((subject["centre"][..., axis] - other["centre"][..., axis]) * length)
+        spreads.append(sum(SPREAD * (length * (box[..., axis + 2] - box[..., axis])) ** 2 for box in boxes))
+    whole = gaps[0] ** 2 + gaps[1] ** 2 + spreads[0] + spreads[1] + 1e-6
     right, below = (
-        gap * np.sqrt(gap**2 + 2 * spread) / ((gap**2 + spread).sum(axis=1, keepdims=True) + 1e-6)
-    ).T
+        gap * np.sqrt(gap**2 + 2 * spread) / whole for gap, spread in zip(gaps, spreads, strict=True)
+    )
     return lead_degrees(link.relation, -below, right)

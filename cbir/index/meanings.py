@@ -7,14 +7,20 @@ import numpy as np
 from ..arrays import Array
 from ..storage.session import Session
 from .mirror import Index
-from .shortlist import Along, Shortlists
+from .products import Along, Products
+from .shortlist import Shortlist, id_space
 from .signs import Probe
 
-DOUBT = 0.0125  # A text lies far from every photo, so signs say less of it than of an example.
+# A text lies far from every photo, so signs say less of it than of an example. A word only nudges a sketch.
+TEXT_DOUBT, WORD_DOUBT = (0.002, 0.015), (0.0, 0.0)
 
 
 def by_meaning(
-    index: Index, direction: Array, cost: Callable[[Array], Array], is_needed: bool, doubt: float
+    index: Index,
+    direction: Array,
+    cost: Callable[[Array], Array],
+    is_needed: bool,
+    doubt: tuple[float, float],
 ) -> Along:
     from ..words.bridge import bridge
 
@@ -24,9 +30,5 @@ def by_meaning(
 
 def suiting(session: Session, index: Index, text: Array, count: int, as_of: int) -> list[int]:
     """Some of the photos that a text suits best. They need not be the very best, so few are looked at closely."""
-    term, shortlists = (
-        by_meaning(index, text, np.negative, True, DOUBT / 8),
-        Shortlists(session, as_of),
-    )
-    costs = shortlists.along(term)
-    return shortlists.best(costs, [(term, costs)], 8 * count, None)[:count]
+    products = Products(session, by_meaning(index, text, np.negative, True, WORD_DOUBT), id_space(session))
+    return Shortlist(session, as_of, [products]).best(16 * count)[:count]

@@ -15,6 +15,7 @@ from .records import BLOCK, THING, part_type
 
 Block = TypeVar("Block")
 Columns = dict[str, Array]
+STRETCH = 8  # Blocks that one thread works on at a time: enough to hide NumPy's overhead.
 
 
 class Blocks(Generic[Block]):
@@ -70,6 +71,18 @@ class Index:
         self.meanings = Blocks("meaning", _meanings)
         self.things = Blocks("things", _things)
         self.parts = Blocks("parts", _parts)
+
+
+def stretches(blocks: dict[int, Block]) -> list[dict[int, Block]]:
+    items = list(blocks.items())
+    return [dict(items[start : start + STRETCH]) for start in range(0, len(items), STRETCH)]
+
+
+def joined(blocks: dict[int, Columns]) -> Columns:
+    """The rows of several blocks, with whole ids as their photos."""
+    some = list(blocks.values())
+    rows = {name: np.concatenate([block[name] for block in some]) for name in some[0]}
+    return rows | {"photo": np.repeat(list(blocks), [len(block["photo"]) for block in some]) + rows["photo"]}
 
 
 def _signatures(session: Session, span: dict[str, int]) -> Columns:

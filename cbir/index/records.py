@@ -64,6 +64,11 @@ def placed(kind: np.dtype[np.void], regions: Regions, ids: Array, photo: Array, 
     return records
 
 
+def boxes_of(rows: dict[str, Array]) -> Array:
+    """(rows, 4), from the columns of their places."""
+    return np.stack([SPANS[rows["across"]], SPANS[rows["down"]]], axis=2).reshape(-1, 4)
+
+
 def by_photo(records: Array, rows: Array, photos: int) -> Iterator[bytes]:
     """The bytes of each photo's records. `rows` says whose each record is."""
     order = np.argsort(rows, kind="stable")

@@ -1,97 +1,105 @@
 """Pick the few hundred photos that are worth scoring.
 
-The index foretells every photo's cost. Postgres says which of the cheapest pass the filters, and pgvector
-gives their exact products with the examples and the text.
+The index bounds every photo's cost. The cheapest are settled in batches: Postgres says which pass the filters,
+and a sketch's objects are paired. Of those that stay cheapest, pgvector gives the exact products.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from pgvector import HalfVector
 
 from ..arrays import Array
 from ..storage.session import Session
-from .mirror import Blocks, Columns
+from .forecast import Forecast
+from .products import Products
 from .records import BLOCK
-from .signs import Probe
 
-MOST_CHECKED = 40  # Times the photos wanted. Past that, it is quicker to ask for all that pass the filters.
+# While three of the best 40 come from the second half of those that were looked at, more lie beyond.
+WATCHED, LATE, FURTHER = 40, 3, 1.5
+SPARE, LEAST_BATCH, MOST_GROWTH = (
+    1.2,
+    64,
+    6,
+)  # Of a batch to settle, beside what seems needed and all before it.
+FILTER_SAMPLE, CHECK_COST = 200, 4  # Checking a photo costs as much as listing this many that pass.
 SAMPLING = 32
 
 
-@dataclass(frozen=True)
-class Along:
-    """A cost that follows from the inner product of each photo's vector with a direction."""
-
-    blocks: Blocks[Columns]
-    direction: Array
-    probe: Probe
-    offset: float  # The product with the centre that the signs are taken about.
-    cost: Callable[[Array], Array]
-    doubt: float  # The share of all photos, beside a fixed number, whose exact product is needed for good recall.
-    is_needed: bool  # Or else a photo with no vector counts as unrelated.
+def lies_beyond(ranks: Array, looked_at: int) -> bool:
+    """`ranks` are the places that the best photos had in the foretold order."""
+    return bool(np.count_nonzero(ranks[:WATCHED] >= looked_at / 2) >= LATE)
 
 
-class Shortlists:
-    def __init__(self, session: Session, as_of: int) -> None:
-        self._session, self._as_of = session, as_of
+def id_space(session: Session) -> int:
+    """The length of an array that has a place for each id in every block."""
+    return int(session.value("last_photo") // BLOCK + 1) * BLOCK
 
-    def costs(self, blocks: dict[int, Array]) -> Array:
-        """One array over all ids, from one for each block."""
-        costs = np.full(max(blocks, default=0) + BLOCK, np.inf, np.float32)
-        for first, block in blocks.items():
-            costs[first : first + BLOCK] = block
-        return costs
 
-    def along(self, term: Along, size: int = 0) -> Array:
-        blocks, table = term.blocks.get(self._session), term.cost(term.probe.products + term.offset)
-        missing = np.inf if term.is_needed else term.cost(np.zeros(1))[0]
-        costs = np.full(size or max(blocks, default=0) + BLOCK, missing, np.float32)
-        for first, block in blocks.items():
-            if first < len(costs):
-                costs[first : first + BLOCK][block["photo"]] = table.take(term.probe.misses(block["signs"]))
-        return costs
+class Shortlist:
+    """A photo's cost is its least under the forecasts, and the sum of its costs by the products."""
 
-    def best(
-        self, rough: Array, terms: Sequence[tuple[Along, Array]], count: int, filters: dict[str, Any] | None
-    ) -> list[int]:
-        """The cheapest photos that pass. `rough` is each id's cost, of which each term gives its own part."""
-        costs = rough[: self._as_of + 1].copy()
-        costs[[i for i in self._session.column("homeless_photos") if i < len(costs)]] = np.inf
-        looked_at = max([count, *(2 * count + round(term.doubt * len(costs)) for term, _ in terms)])
-        if filters:
-            least = min(max(round(1.5 * count), looked_at // 2), 4 * count) if terms else count
-            ids = self._passing(costs, looked_at, least, filters)
-        else:
-            ids = _cheapest(costs, looked_at)
-        ids = np.sort(ids)
-        exact = costs[ids].astype(float)
-        for term, own in terms:
-            query, vector = f"{term.blocks.kind}_products", HalfVector(term.direction)
-            data = self._session.value(query, vector=vector, ids=ids) or b""
-            rows = np.frombuffer(data, [("id", ">i8"), ("product", ">f8")])
-            exact[np.searchsorted(ids, rows["id"])] += term.cost(rows["product"]) - own[rows["id"]]
-        best: list[int] = ids[np.argsort(exact, kind="stable")[:count]].tolist()
-        return best
+    def __init__(
+        self,
+        session: Session,
+        as_of: int,
+        products: Sequence[Products],
+        forecasts: Sequence[Forecast] = (),
+        filters: dict[str, Any] | None = None,
+    ) -> None:
+        self._session, self._products, self._forecasts, self._filters = session, products, forecasts, filters
+        terms = [one.rough[: as_of + 1] for one in products]
+        if forecasts:
+            terms.append(np.minimum.reduce([forecast.bounds[: as_of + 1] for forecast in forecasts]))
+        self._open = sum(terms[1:], terms[0].copy())  # The bounds of those that aren't settled yet.
+        self._open[[i for i in session.column("homeless_photos") if i < len(self._open)]] = np.inf
+        self._ids, self._costs, self._tried = np.zeros(0, np.intp), np.zeros(0, np.float32), 0
+        self._passing = self._share_passing(filters) if filters else 1.0
 
-    def _passing(self, costs: Array, looked_at: int, wanted: int, filters: dict[str, Any]) -> Array:
-        """Those of the cheapest that pass, and further ones until there are as many as wanted."""
-        tried = max(looked_at, 2 * wanted)
-        while tried <= MOST_CHECKED * wanted:
-            ids = _cheapest(costs, tried)
-            passed = ids[np.isin(ids, passing(self._session, filters, ids))]
-            if len(passed) >= wanted or len(ids) < tried:
-                return passed[:looked_at]
-            share = max(len(passed), 1) / tried
-            tried = round(1.3 * wanted / share)
-            if tried > 2 * share * len(costs):  # Fewer pass than there are to try.
+    def best(self, count: int) -> list[int]:
+        """The cheapest photos that pass, in order."""
+        shares = np.max([(0, 0), *(one.along.doubt for one in self._products)], axis=0)
+        look, most = (FURTHER if self._products else 1) * count + shares * len(self._open) * self._passing
+        while True:
+            ids, costs = self._likeliest(round(look))
+            errors = (one.exact(ids) - one.rough[ids] for one in self._products)
+            order = np.argsort(sum(errors, costs), kind="stable")
+            if len(ids) < round(look) or look >= most or not lies_beyond(order, len(ids)):
+                best: list[int] = ids[order[:count]].tolist()
+                return best
+            look = min(FURTHER * look, most)
+
+    def _likeliest(self, count: int) -> tuple[Array, Array]:
+        while np.isfinite(frontier := self._open.min()):
+            sure = int(np.count_nonzero(self._costs <= frontier))
+            if sure >= count:
                 break
-        allowed = passing(self._session, filters)
-        allowed = np.sort(allowed[allowed < len(costs)])
-        cheapest: Array = allowed[_cheapest(costs[allowed], wanted)]
-        return cheapest
+            expected = (count - sure) * (self._tried / max(sure, 1) if self._tried else 1 / self._passing)
+            size = min(SPARE * expected, MOST_GROWTH * self._tried or np.inf)
+            self._settle(round(max(size, LEAST_BATCH)))
+        order = np.lexsort((self._ids, self._costs))[:count]
+        return self._ids[order], self._costs[order]
+
+    def _settle(self, size: int) -> None:
+        if self._filters and CHECK_COST * (self._tried + size) > self._passing * len(self._open):
+            allowed = passing(self._session, self._filters)
+            is_barred = np.ones(len(self._open), bool)
+            is_barred[allowed[allowed < len(is_barred)]] = False
+            self._open[is_barred], self._filters = np.inf, None
+            size = round(size * self._passing) + LEAST_BATCH
+        tried = np.sort(_cheapest(self._open, size))
+        ids = np.sort(passing(self._session, self._filters, tried)) if self._filters else tried
+        costs = sum((one.rough[ids] for one in self._products), np.zeros(len(ids), np.float32))
+        if self._forecasts:
+            costs += np.minimum.reduce([forecast.costs(ids) for forecast in self._forecasts])
+        self._ids, self._costs = np.concatenate([self._ids, ids]), np.concatenate([self._costs, costs])
+        self._open[tried], self._tried = np.inf, self._tried + len(tried)
+
+    def _share_passing(self, filters: dict[str, Any]) -> float:
+        """From photos of all kinds: the cheapest are alike, and often pass or fail together."""
+        photos = np.flatnonzero(np.isfinite(self._open))
+        sample = photos[:: len(photos) // FILTER_SAMPLE + 1]
+        return (len(passing(self._session, filters, sample)) + 0.5) / (len(sample) + 0.5)
 
 
 def passing(session: Session, filters: dict[str, Any], ids: Array | None = None) -> Array:

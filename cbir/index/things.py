@@ -11,14 +11,15 @@ from ..search.objects import Objects, Scene
 from ..search.wanted import POSSIBLE, Degrees, label_degrees, possible_and_certain
 from .records import BLOCK, COST_STEP, SALIENCE_STEP, THING, by_photo, placed
 
-READINGS, DEARER = 3, 1.2  # Of one pattern that are kept, and how much more than the best they may cost.
+READINGS, DEARER = 4, 1.2  # Of one pattern that are kept, and how much more than the best they may cost.
+SAME_BOX = 0.03  # A reading whose edges all lie this near a cheaper one's foretells nothing new.
 
 
 def photo_things(scene: Scene, library: Library, ids: Sequence[int]) -> Iterator[bytes]:
     numbers, salience = np.array(ids), costs.salience(scene)
     photo, keys, presence, objects, degrees = _of_patterns(scene, library)
     cost = costs.identity_cost(objects, degrees.of(objects), 0.5)
-    kept = _best(objects.photo, cost + costs.faintness_cost(objects.area) / 2)
+    kept = _best(objects.photo, objects.box, cost + costs.faintness_cost(objects.area) / 2)
     row, shares = objects.photo[kept], objects.shares[kept]
     records = placed(THING, scene.regions, numbers, photo[row], shares > 0)
     records["key"], records["presence"], records["cost"] = (
@@ -57,12 +58,16 @@ def _of_patterns(scene: Scene, library: Library) -> tuple[Array, Array, Array, O
     return photo, library.ids[pattern], presence + 0.5, objects, degrees
 
 
-def _best(row: Array, cost: Array) -> Array:
+def _best(row: Array, boxes: Array, cost: Array) -> Array:
     order = np.lexsort((cost, row))
-    first = np.searchsorted(row[order], row[order])
-    best: Array = order[
-        (np.arange(len(order)) - first < READINGS) & (cost[order] <= cost[order][first] + DEARER)
-    ]
+    order = order[cost[order] <= cost[order][np.searchsorted(row[order], row[order])] + DEARER]
+    rows, edges, is_new = row[order], boxes[order].T.copy(), np.ones(len(order), bool)
+    for gap in range(1, 2 * READINGS):
+        is_new[gap:] &= (rows[gap:] != rows[:-gap]) | (
+            np.abs(edges[:, gap:] - edges[:, :-gap]) > SAME_BOX
+        ).any(axis=0)
+    order, rows = order[is_new], rows[is_new]
+    best: Array = order[np.arange(len(order)) - np.searchsorted(rows, rows) < READINGS]
     return best
 
 

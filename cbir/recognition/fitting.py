@@ -9,6 +9,8 @@ leaves unknown regions far from all. A second term asks that the right pattern b
 """
 
 import numpy as np
+from scipy.linalg import cholesky
+from scipy.linalg.lapack import strtri
 from scipy.optimize import Bounds, minimize
 from scipy.special import expit, log_softmax, logit
 
@@ -98,7 +100,7 @@ def fit(
     from_zero, from_one = np.hsplit(slopes[:, : bowls.shape[1]] * bowl_scale, 2)
     weights = from_zero + from_one
     values = np.divide(from_one, weights, out=means.astype(float), where=weights > 0)
-    direction = slopes[:, bowls.shape[1] :] @ looks_scale
+    direction = slopes[:, bowls.shape[1] :] @ looks_scale.T
     length = np.linalg.norm(direction, axis=1)
     at_prototype = (
         bias - slopes @ centre + turn_weight * turn_mean + length - (from_zero * values).sum(axis=1)
@@ -111,7 +113,7 @@ def fit(
 
 
 def _whitening(appearance: Array, shares: Array) -> Array:
-    """A symmetric matrix that shrinks the directions in which regions of one kind differ among themselves.
+    """A matrix that shrinks the directions in which regions of one kind differ among themselves.
 
     The prior is even after it, so a pattern leans on what its examples share, and not on their light or pose.
     """
@@ -120,9 +122,9 @@ def _whitening(appearance: Array, shares: Array) -> Array:
     kind = shares.argmax(axis=1)
     members = np.eye(shares.shape[1], dtype=np.float32)[kind]
     within = appearance - (members.T @ appearance / np.maximum(members.sum(axis=0), 1)[:, None])[kind]
-    variances, axes = np.linalg.eigh(within.T @ within)
-    floor = variances.mean() * (EVENNESS + FEW_REGIONS / len(appearance)) + 1e-6
-    matrix = ((axes / np.sqrt(variances + floor)) @ axes.T).astype(np.float32)
+    scatter = within.T @ within
+    floor = np.trace(scatter) / len(scatter) * (EVENNESS + FEW_REGIONS / len(appearance)) + 1e-6
+    matrix = strtri(cholesky(scatter + floor * np.eye(len(scatter), dtype=np.float32)))[0]
     scaled: Array = matrix * np.sqrt(APPEARANCE_VARIANCE / ((appearance @ matrix).var(axis=0).sum() + 1e-9))
     return scaled
 

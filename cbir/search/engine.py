@@ -5,10 +5,12 @@ from datetime import datetime
 from itertools import islice, takewhile
 from typing import Any
 
+import numpy as np
 from msgspec.structs import asdict
 
 from ..errors import BadInput
 from ..index.mirror import Index
+from ..index.shortlist import FURTHER, WATCHED, lies_beyond
 from ..storage.photos import load_photos
 from ..storage.session import Session
 from ..storage.state import State
@@ -19,12 +21,11 @@ from .query import MOST_RESULTS, Query
 from .ranking import SHORTLIST, Ranker, Scored
 
 WIDENING = 4  # A shortlist's best quarter is served before the next, four times as long, is drawn.
-# While two of the best 20 come from the second half of a sketch's first shortlist, it is doubled: more lie beyond.
-WATCHED, LATE = 20, 2
 
 
 def search(session: Session, state: State, index: Index, query: Query) -> Page:
-    as_of = session.value("last_photo") if query.as_of is None else query.as_of
+    last = session.value("last_photo")
+    as_of = last if query.as_of is None else query.as_of
     plan = Planner(session, state, index, query, as_of).plan()
     if not plan.is_ranked:
         return _browse(session, state, query, as_of)
@@ -33,7 +34,10 @@ def search(session: Session, state: State, index: Index, query: Query) -> Page:
         raise BadInput(f"A search ranks at most {MOST_RESULTS:,} results, and offset + top is {end:,}.")
 
     ranker = Ranker(session, state, index, query, plan, as_of)
-    ranked = takewhile(lambda pair: pair[1] >= query.min_score, _in_order(ranker, once=query.copies))
+    ranked = takewhile(
+        lambda pair: pair[1] >= query.min_score,
+        _in_order(ranker, ranker.reach * min(as_of, last) ** 0.5, query.copies),
+    )
     if query.sort == "score":
         found = list(islice(ranked, min(end, query.best or end)))
         more = len(found) == end < min(query.best or MOST_RESULTS, MOST_RESULTS)
@@ -49,7 +53,7 @@ def search(session: Session, state: State, index: Index, query: Query) -> Page:
     return Page(hits, as_of, more, session.value("coverage") if plan.text else None)
 
 
-def _in_order(ranker: Ranker, once: bool) -> Iterator[tuple[Scored, float]]:
+def _in_order(ranker: Ranker, longest_first: float, once: bool) -> Iterator[tuple[Scored, float]]:
     """Every photo, best first. The order doesn't depend on how many are taken, so pages never overlap.
 
     A photo that only a wider shortlist finds can't go before those already served, so its score is held to theirs.
@@ -62,9 +66,10 @@ def _in_order(ranker: Ranker, once: bool) -> Iterator[tuple[Scored, float]]:
         new = [photo for photo in ids if photo not in seen]
         waiting = sorted(waiting + ranker.score(new), key=lambda one: (-one.score, one.id))
         seen.update(new)
-        late = set(ids[count // 2 :]).intersection(one.id for one in waiting[:WATCHED])
-        if not (served or is_all) and len(late) >= LATE and count < ranker.most_at_first:
-            count *= 2
+        places = {photo: place for place, photo in enumerate(ids)}
+        ranks = np.array([places.get(one.id, count) for one in waiting[:WATCHED] if one.score > 0])
+        if not (served or is_all or once) and count + 1 < longest_first and lies_beyond(ranks, count):
+            count = round(min(FURTHER * count, longest_first))
             continue
         share = len(waiting) if is_all or once else count // WIDENING - served
         for scored in waiting[:share]:

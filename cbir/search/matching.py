@@ -12,10 +12,9 @@ from . import costs
 from .hits import Match, RelationDegree, Why
 from .links import Choices, Link, border_share, link_degrees
 from .objects import Objects, Scene
+from .pairing import Pair, barring, best_pairing, cheapest_options, of_options
 from .wanted import Degrees, Wanted, find_objects, region_degrees
 
-OPTIONS = 4  # Readings of each object that are kept for each photo.
-BEAM = 6  # Pairings that are kept as the objects are taken in turn.
 OPTIONAL = 0.3  # An optional object's weight, beside a required one's.
 STATED, DRAWN, DRAWN_ALONE = 6.0, 0.5, 5.0  # For a relation that fails; the last where places don't count.
 HALVED, FIRMLY = 5.0, 0.3  # For two objects of one kind that share this much outline: one, cut in two.
@@ -80,13 +79,18 @@ class Matching:
             link_degrees(scene, link, self._options[link.subject], self._options[link.object])
             for link in sketch.links
         ]
-        total, self._chosen, used = self._search()
+        option_costs = {number: options.cost for number, options in self._options.items()}
+        total, self._chosen = best_pairing(self._salience.sum(axis=1), option_costs, self._pair_costs())
         self.scores = np.ones(len(scene))
         if self._options:
             weight = sum(weight_of(sketch.objects[number]) for number in self._options)
             is_needed = any(one.need == "required" for one in sketch.objects)
+            photos = np.arange(len(scene))
+            is_any = np.any(
+                [one.rows[photos, self._chosen[n]] >= 0 for n, one in self._options.items()], axis=0
+            )
             self.scores = np.exp(-total.clip(min=0) / max(weight, 1) / TEMPERATURE) * (
-                (used > 0) | (not is_needed)
+                is_any | (not is_needed)
             )
         self._barred = {n: self._presence(one) for n, one in numbered if one.need == "forbidden"}
         for presence, _ in self._barred.values():
@@ -122,22 +126,12 @@ class Matching:
         if not self._sketch.is_part(wanted):
             cost -= ((objects.shares > 0) * self._salience[objects.photo]).sum(axis=1)
 
-        order = np.lexsort((cost, objects.photo))
-        photo = objects.photo[order]
-        rank = np.arange(len(order)) - np.searchsorted(photo, photo)
-        rows = np.full((len(self._scene), OPTIONS + 1), -1)
-        rows[photo[rank < OPTIONS], rank[rank < OPTIONS]] = order[rank < OPTIONS]
-
-        def taken(values: Array, missing: float = 0) -> Array:
-            picked: Array = np.concatenate([values, np.full((1, *values.shape[1:]), missing, values.dtype)])[
-                rows
-            ]
-            return picked
-
-        costed = taken(cost, weight_of(wanted) * costs.MISSING)
-        return Options(
-            taken(objects.shares), taken(objects.box), costed, taken(objects.bits), rows, degrees, place
+        rows = cheapest_options(objects.photo, cost, len(self._scene))
+        shares, box, bits = (
+            of_options(values, rows) for values in (objects.shares, objects.box, objects.bits)
         )
+        costed = of_options(cost, rows, weight_of(wanted) * costs.MISSING)
+        return Options(shares, box, costed, bits, rows, degrees, place)
 
     def _place_cost(self, objects: Objects, wanted: Wanted, box: Array) -> Array:
         cost = costs.place_cost(objects.box, box)
@@ -148,52 +142,23 @@ class Matching:
             cost += SHAPE * (1 - shared / (objects.area + drawn - shared)) ** 2
         return cost
 
-    def _pair_costs(self) -> list[tuple[int, int, Array]]:
-        """(earlier object, later object, a cost for each pair of their options)."""
-        sketch, options, pairs = self._sketch, self._options, []
-        for link, degrees in zip(sketch.links, self._degrees, strict=True):
-            cost = sketch.link_weight(link) * (1 - degrees)
-            ordered = link.subject < link.object
-            pairs.append(
-                (link.subject, link.object, cost)
-                if ordered
-                else (link.object, link.subject, cost.swapaxes(1, 2))
-            )
+    def _pair_costs(self) -> list[Pair]:
+        sketch, options = self._sketch, self._options
+        pairs = [
+            (link.subject, link.object, sketch.link_weight(link) * (1 - degrees))
+            for link, degrees in zip(sketch.links, self._degrees, strict=True)
+        ]
         for first, second in combinations(options, 2):
+            one, other = options[first], options[second]
+            if not sketch.objects[first].may_share(sketch.objects[second]):
+                pairs.append((first, second, barring((one.bits[:, :, None] & other.bits[:, None]) > 0)))
             if sketch.objects[first].is_same_kind(sketch.objects[second]):
-                one_way, other_way = (
-                    border_share(self._scene, options[a], options[b])
-                    for a, b in ((first, second), (second, first))
+                shared = np.maximum(
+                    border_share(self._scene, one, other),
+                    border_share(self._scene, other, one).swapaxes(1, 2),
                 )
-                pairs.append(
-                    (
-                        first,
-                        second,
-                        HALVED * np.minimum(np.maximum(one_way, other_way.swapaxes(1, 2)) / FIRMLY, 1) ** 2,
-                    )
-                )
+                pairs.append((first, second, HALVED * np.minimum(shared / FIRMLY, 1) ** 2))
         return pairs
-
-    def _search(self) -> tuple[Array, dict[int, Array], Array]:
-        """Each photo's least total cost, the option taken for each object, and the regions used."""
-        photos, pairs = np.arange(len(self._scene))[:, None], self._pair_costs()
-        total, used = self._salience.sum(axis=1, keepdims=True), np.zeros((len(photos), 1), np.uint64)
-        chosen: dict[int, Array] = {}
-        for number, options in self._options.items():
-            joint = total[:, :, None] + options.cost[:, None]
-            for earlier, later, cost in pairs:
-                if later == number:
-                    joint = joint + cost[photos, chosen[earlier]]
-            taken = np.zeros_like(used)
-            for earlier, option in chosen.items():
-                if not self._sketch.objects[number].may_share(self._sketch.objects[earlier]):
-                    taken |= self._options[earlier].bits[photos, option]
-            joint[(taken[:, :, None] & options.bits[:, None]) > 0] = np.inf
-            best = np.argsort(joint.reshape(len(photos), -1), axis=1, kind="stable")[:, :BEAM]
-            state, option = np.divmod(best, OPTIONS + 1)
-            total, used = joint[photos, state, option], used[photos, state] | options.bits[photos, option]
-            chosen = {earlier: taken[photos, state] for earlier, taken in chosen.items()} | {number: option}
-        return total[:, 0], {number: taken[:, 0] for number, taken in chosen.items()}, used[:, 0]
 
     def _presence(self, wanted: Wanted) -> tuple[Array, Degrees]:
         """How far each region is the forbidden thing, in the forbidden place."""

@@ -1,5 +1,7 @@
 """Score a shortlist: by the sketch, the examples and the text, each from 0 to 1, and together."""
 
+import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,20 +11,26 @@ from msgspec.structs import replace
 from ..arrays import Array
 from ..index.mirror import Index
 from ..index.shortlist import passing
+from ..storage.photos import load_labelled
 from ..storage.session import Session
 from ..storage.state import State
+from ..threads import side_by_side
 from .filters import filter_values
 from .hits import Why
 from .matching import Matching
+from .objects import Scene
 from .plan import Plan
 from .query import Filters, Query
-from .rows import Vectors, load_scene
+from .rows import Vectors
 from .shortlist import Candidates
 from .similarity import Likeness
 from .suspects import find_copies
 
 SHORTLIST = 360
-AT_ONCE = 1280  # Photos that are matched together, which bounds memory.
+# The first shortlist may grow to this many times the square root of all photos. Only a sketch's is far out of order.
+REACH, SKETCH_REACH = 0.7, 4.0
+AT_ONCE = 1280  # Photos that are scored together, which bounds memory.
+MATCHED_AT_ONCE = 400  # So that some are matched while the next are read.
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,18 +49,17 @@ class Ranker:
     ) -> None:
         self._session, self._state, self._query, self._plan = session, state, query, plan
         self._filters = None if query.filters == Filters() else filter_values(query.filters, state.library)
-        self._candidates, self._vectors = Candidates(session, state, index, plan, as_of), Vectors(session)
+        self._candidates = Candidates(session, state, index, plan, as_of, self._filters)
+        self._vectors = Vectors(session)
         self._with_appearance = any(
             one.needs_appearance for sketch in plan.sketches for one in sketch.objects
         )
-        # Only a sketch's shortlist is in a foretold order, and appearance takes three times the reading.
-        self.most_at_first = SHORTLIST * (2 if self._with_appearance else 4 if plan.sketches else 1)
+        self._reading = threading.Lock()
+        self.reach = SKETCH_REACH if plan.sketches else REACH
 
     def shortlist(self, count: int) -> tuple[list[int], bool]:
         """Photos worth scoring, the likeliest first, and whether they are all that pass the filters."""
-        if count == SHORTLIST and not (self._filters or self._plan.sketches or self._plan.text):
-            return self._neighbours, len(self._neighbours) < count
-        ids, copies = self._candidates.best(count, self._filters), list(self._copies)
+        ids, copies = self._candidates.whole.best(count), list(self._copies)
         if copies and self._filters:
             copies = passing(self._session, self._filters, np.array(copies)).tolist()
         return list(dict.fromkeys([*copies, *ids])), len(ids) < count
@@ -79,13 +86,11 @@ class Ranker:
 
     def _score(self, ids: list[int]) -> list[Scored]:
         plan, parts, allowed = self._plan, [], np.ones(len(ids))
-        matchings: list[Matching | None] = [None] * len(ids)
+        matched: Sequence[tuple[Matching | None, int]] = [(None, 0)] * len(ids)
         if plan.sketches:
-            scene = load_scene(self._session, self._state, ids, self._with_appearance)
-            tried = [Matching(scene, sketch) for sketch in plan.sketches]
-            each = np.array([matching.scores for matching in tried])
-            parts.append(each.max(axis=0))
-            matchings = [tried[best] for best in each.argmax(axis=0)]
+            batches = np.array_split(ids, -(-len(ids) // MATCHED_AT_ONCE))
+            matched = found = [one for batch in side_by_side(self._matched, batches) for one in batch]
+            parts.append(np.array([matching.scores[row] for matching, row in found]))
         if plan.has_examples:
             near = self._compared(self._neighbours)
             parts.append(
@@ -99,21 +104,32 @@ class Ranker:
                 allowed *= fits
             else:
                 parts.append(fits)
-        for word in plan.words:
-            meanings = self._vectors.meanings(ids)
-            parts[0] = parts[0] * np.exp(-word.cost(meanings @ word.meaning))
+        for word in self._candidates.by_words:
+            parts[0] = parts[0] * np.exp(-word.exact(np.array(ids)))
         scores = np.prod(parts, axis=0) ** (1 / len(parts)) * allowed
         wrong, copies = set(self._query.wrong), self._copies
         return [
-            Scored(photo, max(score, copies.get(photo, 0)), matchings[row], row)
+            Scored(photo, max(score, copies.get(photo, 0)), *matched[row])
             for row, (photo, score) in enumerate(zip(ids, scores.tolist(), strict=True))
             if photo not in wrong and (photo in copies or not self._query.copies)
+        ]
+
+    def _matched(self, ids: Array) -> list[tuple[Matching, int]]:
+        """For each photo, the matching of the sketch that fits it best, and its row there."""
+        with self._reading:
+            _, regions, labels = load_labelled(
+                self._session, self._state, ids.tolist(), self._with_appearance
+            )
+        scene = Scene(regions, labels)
+        tried = [Matching(scene, sketch) for sketch in self._plan.sketches]
+        return [
+            (tried[best], row) for row, best in enumerate(np.argmax([one.scores for one in tried], axis=0))
         ]
 
     @cached_property
     def _neighbours(self) -> list[int]:
         """The examples' surroundings. Filters don't change them, so they don't change a photo's score."""
-        return sorted(self._candidates.nearest(SHORTLIST))
+        return sorted(self._candidates.nearest.best(SHORTLIST))
 
     @cached_property
     def _likeness(self) -> Likeness:

@@ -2,14 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
 from ..arrays import Array
-from ..storage.photos import unpack_labels, unpack_regions
 from ..storage.session import Session
-from ..storage.state import State
 from ..storage.vectors import load_meanings, load_signatures
-from .objects import Scene
 
 Loader = Callable[[Session, Sequence[int]], Array]
 
@@ -35,13 +30,3 @@ class Vectors:
         vectors = load(self._session, ids)
         held[1:] = [({photo: row for row, photo in enumerate(ids)}, vectors)]  # The first is the neighbours.
         return vectors
-
-
-def load_scene(session: Session, state: State, ids: Sequence[int], with_appearance: bool) -> Scene:
-    """In order of id."""
-    rows = session.rows("scenes", ids=np.array(ids, int), with_appearance=with_appearance)
-    geometries, labels, appearances = zip(*rows, strict=True)
-    return Scene(
-        unpack_regions(state, geometries, appearances if with_appearance else ()),
-        unpack_labels(state, labels),
-    )

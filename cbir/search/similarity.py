@@ -100,8 +100,7 @@ class Likeness:
             scores = (scores - UNRELATED) / (1 - UNRELATED)
         if len(self.negatives):
             scores = scores - AWAY * (photos @ self.negatives.T).mean(axis=1).clip(min=0) * (1 - best)
-        # A photo unlike the query scores near 0, but such photos keep their order.
-        positive: Array = np.logaddexp(0, 20 * scores) / 20 * self.allowed(signatures, best)
+        positive: Array = _softened(scores) * self.allowed(signatures, best)
         return positive.clip(0, 1)
 
     def allowed(self, signatures: Array, best: Array | float = NEUTRAL) -> Array:
@@ -114,6 +113,18 @@ class Likeness:
         """For each photo, the cosine of each block with the positives', on average."""
         cosines = np.stack([signatures[:, block] @ self.mean[block] for block in BLOCKS.values()], axis=1)
         return [dict(zip(BLOCKS, row, strict=True)) for row in cosines.astype(float).round(3).tolist()]
+
+
+def likeness_cost(likeness: Array) -> Array:
+    """About the negative logarithm of the score, from a photo's product with the direction."""
+    cost: Array = -np.log(_softened(likeness + UNRELATED / 2))
+    return cost
+
+
+def _softened(scores: Array) -> Array:
+    """Never below 0. A photo unlike the query scores near 0, but such photos keep their order."""
+    softened: Array = np.logaddexp(0, 20 * scores) / 20
+    return softened
 
 
 def _crowding(among: Array) -> Array:

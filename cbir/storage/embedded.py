@@ -26,7 +26,7 @@ from .programs import postgres_programs
 
 SETTINGS = {
     "listen_addresses": "",  # A private socket, and no port.
-    "shared_buffers": "256MB",
+    "shared_buffers": f"{min(psutil.virtual_memory().total // 2**24, 1024)}MB",  # Up to a 16th of memory.
     "work_mem": "32MB",
     "max_wal_size": "512MB",
     "wal_level": "minimal",

@@ -48,11 +48,11 @@ def store_photos(session: Session, state: State, photos: Sequence[NewPhoto]) -> 
     new = {photo_id: by_hash[digest].analysis for digest, photo_id, _ in added}
     thumbnails = ((photo_id, new[photo_id].thumbnail) for _, photo_id, has_one in added if not has_one)
     session.copy("copy_thumbnails", ["int8", "bytea"], thumbnails)
-    rows = (
-        (photo_id, a.regions.geometry.tobytes(), a.regions.codes.tobytes(), write_mask(a.region_map))
-        for photo_id, a in new.items()
+    rows = ((i, a.regions.geometry.tobytes(), write_mask(a.region_map)) for i, a in new.items())
+    session.copy("copy_analyses", ["int8", "bytea", "bytea"], rows)
+    session.copy(
+        "copy_appearances", ["int8", "bytea"], ((i, a.regions.codes.tobytes()) for i, a in new.items())
     )
-    session.copy("copy_analyses", ["int8", "bytea", "bytea", "bytea"], rows)
     session.copy(
         "copy_signatures", ["int8", "halfvec"], ((i, HalfVector(a.signature)) for i, a in new.items())
     )
@@ -94,6 +94,23 @@ def unpack_labels(state: State, records: Sequence[bytes]) -> Array:
     return np.frombuffer(b"".join(records), labels_type(state.recipe.capacity))
 
 
+def load_columns(session: Session, ids: Sequence[int], *queries: str) -> tuple[list[int], list[list[bytes]]]:
+    """The photos that every query has a row for, in the order asked for, and each query's values for them."""
+    tables: list[dict[int, bytes]] = [dict(session.rows(query, ids=np.array(ids, int))) for query in queries]
+    whole = set(ids).intersection(*tables)
+    found = [photo for photo in ids if photo in whole]
+    return found, [[table[photo] for photo in found] for table in tables]
+
+
+def load_labelled(
+    session: Session, state: State, ids: Sequence[int], with_appearance: bool = True
+) -> tuple[list[int], Regions, Array]:
+    """The ids, regions and labels of those photos that have them."""
+    queries = "labels", "geometries", *["appearances"] * with_appearance
+    found, (labels, *regions) = load_columns(session, ids, *queries)
+    return found, unpack_regions(state, *regions), unpack_labels(state, labels)
+
+
 def load_analysis(session: Session, state: State, photo_id: int) -> tuple[Analysis, Array]:
     """A stored photo's analysis and labels."""
     rows = session.rows("photo_analysis", id=photo_id)
@@ -127,7 +144,6 @@ def sample_photos(
     session: Session, state: State, count: int, also: Sequence[int] = (), as_of: int = 2**63 - 1
 ) -> tuple[list[int], Regions, Array]:
     """The ids, regions and labels of up to `count` photos, at random but the same each time, and of some more."""
-    ids = [*also, *session.column("sample_ids", as_of=as_of, count=count)]
-    rows = session.rows("labelled_regions", ids=ids)
-    found, geometries, appearances, labels = list(zip(*rows, strict=True)) or [()] * 4
-    return list(found), unpack_regions(state, geometries, appearances), unpack_labels(state, labels)
+    return load_labelled(
+        session, state, sorted({*also, *session.column("sample_ids", as_of=as_of, count=count)})
+    )

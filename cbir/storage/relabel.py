@@ -7,15 +7,14 @@ from functools import partial
 from threadpoolctl import threadpool_limits
 
 from ..analysis.regions import Regions
-from ..analysis.workers import cores
 from ..progress import Progress
+from ..threads import threads
 from .database import Database
-from .photos import label_photos, store_parts, unpack_regions
+from .photos import label_photos, load_columns, store_parts, unpack_regions
 from .session import Session
 from .state import StateCache
 
 REGIONS_AT_ONCE = 2560  # Enough to hide NumPy's overhead, and few enough to stay in the processor's cache.
-MOST_THREADS = 4
 
 
 def relabel(database: Database, states: StateCache, progress: Progress) -> None:
@@ -47,8 +46,8 @@ def _in_batches(
             work(session, states, batch := ids[start : start + size])
         return len(batch)
 
-    with threadpool_limits(1), ThreadPoolExecutor(min(cores(), MOST_THREADS)) as threads:
-        for count in threads.map(one_batch, range(0, len(ids), size)):
+    with threadpool_limits(1), ThreadPoolExecutor(threads()) as pool:
+        for count in pool.map(one_batch, range(0, len(ids), size)):
             done += count
             progress(done, len(ids))
 
@@ -64,10 +63,10 @@ def relabel_photos(
 ) -> tuple[list[int], Regions] | None:
     """Returns the ids and regions of those that are still there."""
     state = states.get(session, hold=True)
-    rows = session.rows("regions", ids=session.column("drop_labellings", ids=list(ids)))
-    if not rows:
+    dropped = session.column("drop_labellings", ids=list(ids))
+    found, columns = load_columns(session, dropped, "geometries", "appearances")
+    if not found:
         return None
-    found, geometries, appearances = zip(*rows, strict=True)
-    regions = unpack_regions(state, geometries, appearances)
+    regions = unpack_regions(state, *columns)
     label_photos(session, state, found, regions)
-    return list(found), regions
+    return found, regions

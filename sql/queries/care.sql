@@ -24,7 +24,7 @@ SELECT setval(pg_get_serial_sequence('source', 'id'), (SELECT max(id) FROM sourc
        setval(pg_get_serial_sequence('photo', 'id'), (SELECT max(id) FROM photo)),
        setval(pg_get_serial_sequence('location', 'id'), (SELECT max(id) FROM location)),
        setval(pg_get_serial_sequence('lesson', 'id'), (SELECT max(id) FROM lesson));
-ANALYZE photo, location, analysis, signature, part, labelling, meaning
+ANALYZE photo, location, analysis, appearance, signature, part, labelling, meaning
 
 -- name: continue_versions
 -- Running processes must see a version that is new to them.
@@ -43,6 +43,7 @@ SELECT current_setting('server_version'), extversion FROM pg_extension WHERE ext
 -- name: broken_photos
 SELECT photo_id FROM analysis
 WHERE NOT EXISTS (SELECT FROM thumbnail WHERE photo_id = analysis.photo_id)
+   OR NOT EXISTS (SELECT FROM appearance WHERE photo_id = analysis.photo_id)
    OR NOT EXISTS (SELECT FROM signature WHERE photo_id = analysis.photo_id)
    OR NOT EXISTS (SELECT FROM labelling WHERE photo_id = analysis.photo_id)
    OR NOT EXISTS (SELECT FROM part WHERE photo_id = analysis.photo_id)

@@ -8,8 +8,9 @@ SELECT restamp('{signature, meaning, things, parts}', array_agg(id)) FROM gone
 SELECT block, sum(stamp) FROM stamp WHERE kind = %(kind)s GROUP BY block ORDER BY block
 
 -- name: among
--- Behind a subquery, the planner doesn't weigh each of the ids, and always takes the index.
-photo_id = ANY ((SELECT %(ids)s::bigint[])::bigint[])
+-- Behind a subquery, the planner doesn't weigh each of the ids, and always takes the index. The idle OR makes that
+-- a bitmap scan, which asks the disk for all its pages ahead.
+(photo_id = ANY ((SELECT %(ids)s::bigint[])::bigint[]) OR photo_id < 0)
 
 -- name: in_block
 photo_id BETWEEN %(first)s AND %(last)s

@@ -53,10 +53,6 @@ ORDER BY hash LIMIT %(count)s
 -- name: labelled_ids
 SELECT photo_id FROM labelling WHERE patterns && %(patterns)s::int[] LIMIT %(count)s
 
--- name: labelled_regions
-SELECT photo_id, geometry, appearance, labels FROM analysis JOIN labelling USING (photo_id)
-WHERE photo_id = ANY (%(ids)s) ORDER BY photo_id
-
 -- name: forget_analyses
 WITH gone AS (DELETE FROM analysis RETURNING photo_id AS id)
 -- include: restamp_gone

@@ -22,7 +22,10 @@ FROM added WHERE NOT EXISTS (SELECT FROM analysis WHERE photo_id = id)
 COPY thumbnail (photo_id, jpeg) FROM STDIN (FORMAT BINARY)
 
 -- name: copy_analyses
-COPY analysis (photo_id, geometry, appearance, region_map) FROM STDIN (FORMAT BINARY)
+COPY analysis (photo_id, geometry, region_map) FROM STDIN (FORMAT BINARY)
+
+-- name: copy_appearances
+COPY appearance (photo_id, codes) FROM STDIN (FORMAT BINARY)
 
 -- name: copy_signatures
 COPY signature (photo_id, vector) FROM STDIN (FORMAT BINARY)
@@ -33,8 +36,17 @@ COPY labelling (photo_id, version, patterns, things, labels) FROM STDIN (FORMAT 
 -- name: stale_photos
 SELECT photo_id FROM labelling WHERE version < %(version)s
 
--- name: regions
-SELECT photo_id, geometry, appearance FROM analysis WHERE photo_id = ANY (%(ids)s)
+-- name: geometries
+SELECT photo_id, geometry FROM analysis WHERE
+-- include: among
+
+-- name: appearances
+SELECT photo_id, codes FROM appearance WHERE
+-- include: among
+
+-- name: labels
+SELECT photo_id, labels FROM labelling WHERE
+-- include: among
 
 -- name: drop_labellings
 -- Locking in order keeps two processes that relabel at once from a deadlock.
@@ -43,10 +55,11 @@ WHERE photo_id IN (SELECT photo_id FROM labelling WHERE photo_id = ANY (%(ids)s)
 RETURNING photo_id
 
 -- name: photo_analysis
-SELECT width, height, taken, jpeg, vector, region_map, geometry, appearance, labels
+SELECT width, height, taken, jpeg, vector, region_map, geometry, codes, labels
 FROM photo
 JOIN thumbnail ON thumbnail.photo_id = id
 JOIN analysis ON analysis.photo_id = id
+JOIN appearance ON appearance.photo_id = id
 JOIN signature ON signature.photo_id = id
 JOIN labelling ON labelling.photo_id = id
 WHERE id = %(id)s

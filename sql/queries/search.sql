@@ -40,13 +40,6 @@ ORDER BY taken, id DESC OFFSET %(offset)s LIMIT %(count)s
 SELECT photo_id, halfvec_send(vector) FROM signature WHERE
 -- include: among
 
--- name: scenes
-SELECT geometry, labels, CASE WHEN %(with_appearance)s THEN appearance END
-FROM analysis JOIN labelling USING (photo_id)
-WHERE
--- include: among
-ORDER BY photo_id
-
 -- name: thumbnails
 SELECT photo_id, jpeg FROM thumbnail WHERE
 -- include: among

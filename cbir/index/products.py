@@ -1,0 +1,48 @@
+"""Costs that follow from the inner product of each photo's vector with a direction."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from pgvector import HalfVector
+
+from ..arrays import Array
+from ..storage.session import Session
+from ..threads import side_by_side
+from .mirror import Blocks, Columns, stretches
+from .signs import Probe
+
+
+@dataclass(frozen=True)
+class Along:
+    blocks: Blocks[Columns]
+    direction: Array
+    probe: Probe
+    offset: float  # The product with the centre that the signs are taken about.
+    cost: Callable[[Array], Array]
+    doubt: tuple[float, float]  # The least and the greatest share of all photos to get exact products of.
+    is_needed: bool  # Or else a photo with no vector counts as unrelated.
+
+
+class Products:
+    """The signs give every photo's cost roughly, and pgvector gives a few photos' exactly."""
+
+    def __init__(self, session: Session, along: Along, size: int) -> None:
+        self._session, self.along = session, along
+        self._table = along.cost(along.probe.products + along.offset)
+        self.rough = np.full(size, np.inf if along.is_needed else along.cost(np.zeros(1))[0], np.float32)
+        side_by_side(self._estimate, stretches(along.blocks.get(session)))
+        self._exact, self._is_known = np.zeros(size, np.float32), np.zeros(size, bool)
+
+    def exact(self, ids: Array) -> Array:
+        if len(new := np.sort(ids[~self._is_known[ids]])):
+            query, vector = f"{self.along.blocks.kind}_products", HalfVector(self.along.direction)
+            data = self._session.value(query, vector=vector, ids=new) or b""
+            rows = np.frombuffer(data, [("id", ">i8"), ("product", ">f8")])
+            self._exact[new], self._is_known[new] = self.rough[new], True  # For those with no vector.
+            self._exact[rows["id"]] = self.along.cost(rows["product"])
+        return np.asarray(self._exact[ids])
+
+    def _estimate(self, blocks: dict[int, Columns]) -> None:
+        for first, block in blocks.items():
+            self.rough[first:][block["photo"]] = self._table.take(self.along.probe.misses(block["signs"]))

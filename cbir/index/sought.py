@@ -1,0 +1,105 @@
+"""One wanted object, as tables over the index's codes: which things and parts might be it, and at what cost."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Array
+from ..recognition.library import Library
+from ..search import costs
+from ..search.colours import colour_odds
+from ..search.matching import Sketch, weight_of
+from ..search.wanted import ALIKE, LIKENESS_SLOPE, Wanted
+from .mirror import Columns, Things, joined
+from .records import AREAS, BLOCK, COLOURS, COST_STEP, SALIENCE_STEP, SPANS, boxes_of
+from .signs import Probe
+
+UNSURE = 0.5  # For a part whose photo has the wanted label, perhaps elsewhere.
+LIKELIEST_PARTS = 0.12  # Of a block's parts. The rest are too unlike what is wanted to be worth costing.
+PLACE = "photo", "across", "down", "centre"
+
+
+class Sought:
+    """Its methods take some blocks of things and of parts, by first id."""
+
+    def __init__(self, wanted: Wanted, sketch: Sketch, library: Library) -> None:
+        self.wanted, self._weight = wanted, np.float32(weight_of(wanted))
+        self.missing = self._weight * np.float32(costs.MISSING)
+        self._keys = library.keys(wanted.name) if wanted.family else ()
+        self._probe, self._odds = _probe(wanted)
+        self._doubt = costs.odds_cost(self._odds)
+        if wanted.colour is not None:
+            self._by_colour = costs.odds_cost(colour_odds(COLOURS, wanted.colour))
+        self._exact = np.float32(0 if wanted.box is None else 2 * sketch.exactness)
+        self._by_size = max(0, 1 - self._exact) * costs.faintness_cost(AREAS)
+        self._left_out = np.float32(sketch.left_out * SALIENCE_STEP * (not sketch.is_part(wanted)))
+        if wanted.box is not None:
+            self._errors = [
+                costs.span_error(SPANS, wanted.box[axis::2].astype(np.float32)) for axis in (0, 1)
+            ]
+            self._by_size += self._exact * costs.hollowness_cost(AREAS, float(wanted.field.mean()))
+
+    def readings(self, things: dict[int, Things], parts: dict[int, Columns]) -> Iterator[Columns]:
+        """Their places, and what the matcher would charge for each."""
+        for rows, cost in self._doubted(things, parts):
+            cost += self._by_size.take(rows["size"])
+            if self._exact:
+                error = self._errors[0].take(rows["across"]) + self._errors[1].take(rows["down"])
+                cost += self._exact * costs.error_cost(error)
+            cost = self._weight * costs.capped(cost)
+            if self._left_out and "salience" in rows:
+                cost -= rows["salience"] * self._left_out
+            yield {name: rows[name] for name in PLACE} | {"cost": cost.astype(np.float32, copy=False)}
+
+    def barred(self, things: dict[int, Things], parts: dict[int, Columns]) -> Iterator[Columns]:
+        """For a forbidden object: the negative logarithm of what each reading leaves of its photo's score."""
+        for rows, cost in self._doubted(things, parts):
+            presence = (
+                np.exp(-cost / costs.BELIEF) if self.wanted.needs_parts else (rows["presence"] & 127) / 127
+            )
+            if self.wanted.box is not None:
+                presence *= self.wanted.reaches(boxes_of(rows))
+            yield {"photo": rows["photo"], "cost": -np.log(1.001 - presence, dtype=np.float32)}
+
+    def _doubted(
+        self, things: dict[int, Things], parts: dict[int, Columns]
+    ) -> Iterator[tuple[Columns, Array]]:
+        """Things and parts that might be the object, and the cost of the doubt that each is."""
+        if self._keys and not self._probe:
+            rows = joined({first: block.of(self._keys) for first, block in things.items()})
+            yield rows, rows["cost"] * np.float32(COST_STEP) + self._colour_cost(rows)
+        if self.wanted.needs_parts and (firsts := [first for first in things if first in parts]):
+            rows = joined({first: self._likeliest(parts[first], things[first]) for first in firsts})
+            yield rows, rows["cost"]
+
+    def _likeliest(self, parts: Columns, things: Things) -> Columns:
+        cost = (
+            self._doubt.take(self._probe.misses(parts["signs"])) if self._probe else self._colour_cost(parts)
+        )
+        if self._probe and self.wanted.colour is not None:
+            cost += self._colour_cost(parts)
+        if self._keys:
+            labelled, least = things.of(self._keys), np.full(BLOCK, 255, np.uint8)
+            np.minimum.at(least, labelled["photo"], labelled["cost"])
+            cost += least.take(parts["photo"]) * np.float32(COST_STEP) + UNSURE
+        sample = np.sort(cost[::64])
+        near = np.flatnonzero(
+            cost <= (sample[int(LIKELIEST_PARTS * len(sample))] if len(cost) > BLOCK // 2 else np.inf)
+        )
+        return {name: parts[name].take(near) for name in (*PLACE, "size")} | {"cost": cost.take(near)}
+
+    def _colour_cost(self, rows: Columns) -> Array:
+        return np.zeros(1, np.float32) if self.wanted.colour is None else self._by_colour.take(rows["colour"])
+
+
+def _probe(wanted: Wanted) -> tuple[Probe | None, Array]:
+    """For an object that is known by its appearance: the log-odds that each number of misses stands for."""
+    if wanted.appearance is not None:
+        direction, slope, bias = wanted.appearance, LIKENESS_SLOPE, -LIKENESS_SLOPE * ALIKE
+    elif word := wanted.word:
+        direction, slope = word.appearance[0], float(2 * word.appearance_weight[0] / word.softness[0])
+        bias = float(word.midpoint[0] / word.softness[0]) - slope
+    else:
+        return None, np.zeros(0, np.float32)
+    probe = Probe((direction - direction.mean()) / np.sqrt(len(direction)), 1)
+    return probe, slope * probe.products + bias
