@@ -11,9 +11,8 @@ Array = NDArray[Any]
 
 def unit(vectors: Array) -> Array:
     """Scale the last axis to length 1, as float32. A zero vector stays zero."""
-    vectors = vectors.astype(np.float32, copy=False)
-    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
-    scaled: Array = vectors / np.maximum(lengths, 1e-12)
+    scaled: Array = vectors.astype(np.float32)
+    scaled /= np.maximum(np.sqrt(np.einsum("...i,...i->...", scaled, scaled))[..., None], 1e-12)
     return scaled
 
 

@@ -28,6 +28,17 @@ def by_meaning(
     return Along(index.meanings, direction, probe, offset, cost, doubt, is_needed)
 
 
+def like_meaning(index: Index, direction: Array) -> Along:
+    """Negated products with centred unit meanings. Every meaning is taken to lie as far from the centre."""
+    from ..words.bridge import bridge
+
+    direction = direction / np.linalg.norm(bridge().meaning_spread)
+    probe, offset = Probe(direction * bridge().meaning_spread, 1), float(direction @ bridge().mean_meaning)
+    return Along(
+        index.meanings, direction, probe, offset, lambda product: offset - product, WORD_DOUBT, False
+    )
+
+
 def suiting(session: Session, index: Index, text: Array, count: int, as_of: int) -> list[int]:
     """Some of the photos that a text suits best. They need not be the very best, so few are looked at closely."""
     products = Products(session, by_meaning(index, text, np.negative, True, WORD_DOUBT), id_space(session))

@@ -1,6 +1,6 @@
 """Costs that follow from the inner product of each photo's vector with a direction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,7 +28,7 @@ class Products:
     """The signs give every photo's cost roughly, and pgvector gives a few photos' exactly."""
 
     def __init__(self, session: Session, along: Along, size: int) -> None:
-        self._session, self.along = session, along
+        self._session, self._along, self.doubt = session, along, along.doubt
         self._table = along.cost(along.probe.products + along.offset)
         self.rough = np.full(size, np.inf if along.is_needed else along.cost(np.zeros(1))[0], np.float32)
         side_by_side(self._estimate, stretches(along.blocks.get(session)))
@@ -36,13 +36,24 @@ class Products:
 
     def exact(self, ids: Array) -> Array:
         if len(new := np.sort(ids[~self._is_known[ids]])):
-            query, vector = f"{self.along.blocks.kind}_products", HalfVector(self.along.direction)
+            query, vector = f"{self._along.blocks.kind}_products", HalfVector(self._along.direction)
             data = self._session.value(query, vector=vector, ids=new) or b""
             rows = np.frombuffer(data, [("id", ">i8"), ("product", ">f8")])
             self._exact[new], self._is_known[new] = self.rough[new], True  # For those with no vector.
-            self._exact[rows["id"]] = self.along.cost(rows["product"])
+            self._exact[rows["id"]] = self._along.cost(rows["product"])
         return np.asarray(self._exact[ids])
 
     def _estimate(self, blocks: dict[int, Columns]) -> None:
         for first, block in blocks.items():
-            self.rough[first:][block["photo"]] = self._table.take(self.along.probe.misses(block["signs"]))
+            self.rough[first:][block["photo"]] = self._table.take(self._along.probe.misses(block["signs"]))
+
+
+class Summed:
+    """A cost that follows from the sum of several products."""
+
+    def __init__(self, parts: Sequence[Products], cost: Callable[[Array], Array]) -> None:
+        self._parts, self._cost, self.doubt = parts, cost, max(part.doubt for part in parts)
+        self.rough = cost(sum((part.rough for part in parts[1:]), parts[0].rough))
+
+    def exact(self, ids: Array) -> Array:
+        return self._cost(np.sum([part.exact(ids) for part in self._parts], axis=0))

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Array
 from ..storage.session import Session
 from .forecast import Forecast
-from .products import Products
+from .products import Products, Summed
 from .records import BLOCK
 
 # While three of the best 40 come from the second half of those that were looked at, more lie beyond.
@@ -43,7 +43,7 @@ class Shortlist:
         self,
         session: Session,
         as_of: int,
-        products: Sequence[Products],
+        products: Sequence[Products | Summed],
         forecasts: Sequence[Forecast] = (),
         filters: dict[str, Any] | None = None,
     ) -> None:
@@ -58,7 +58,7 @@ class Shortlist:
 
     def best(self, count: int) -> list[int]:
         """The cheapest photos that pass, in order."""
-        shares = np.max([(0, 0), *(one.along.doubt for one in self._products)], axis=0)
+        shares = np.max([(0, 0), *(one.doubt for one in self._products)], axis=0)
         look, most = (FURTHER if self._products else 1) * count + shares * len(self._open) * self._passing
         while True:
             ids, costs = self._likeliest(round(look))

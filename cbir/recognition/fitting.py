@@ -67,7 +67,9 @@ def fit(
     bowls[:, [ORIENTATION, ORIENTATION + len(NAMES)]] = 0
     bowl_scale = named_scale / (bowls.std(axis=0) + 0.02)
     looks_scale = _whitening(appearance, shares)
-    inputs = np.hstack([-bowls * bowl_scale, appearance @ looks_scale]).astype(np.float32)
+    looks = appearance @ looks_scale
+    gain = np.sqrt(APPEARANCE_VARIANCE / (looks.var(axis=0).sum() + 1e-9))
+    inputs = np.hstack([-bowls * bowl_scale, looks * gain], dtype=np.float32)
     centre = inputs.mean(axis=0)
     inputs -= centre
     prior = PRIOR / photos
@@ -100,7 +102,7 @@ def fit(
     from_zero, from_one = np.hsplit(slopes[:, : bowls.shape[1]] * bowl_scale, 2)
     weights = from_zero + from_one
     values = np.divide(from_one, weights, out=means.astype(float), where=weights > 0)
-    direction = slopes[:, bowls.shape[1] :] @ looks_scale.T
+    direction = slopes[:, bowls.shape[1] :] @ looks_scale.T * gain
     length = np.linalg.norm(direction, axis=1)
     at_prototype = (
         bias - slopes @ centre + turn_weight * turn_mean + length - (from_zero * values).sum(axis=1)
@@ -124,9 +126,8 @@ def _whitening(appearance: Array, shares: Array) -> Array:
     within = appearance - (members.T @ appearance / np.maximum(members.sum(axis=0), 1)[:, None])[kind]
     scatter = within.T @ within
     floor = np.trace(scatter) / len(scatter) * (EVENNESS + FEW_REGIONS / len(appearance)) + 1e-6
-    matrix = strtri(cholesky(scatter + floor * np.eye(len(scatter), dtype=np.float32)))[0]
-    scaled: Array = matrix * np.sqrt(APPEARANCE_VARIANCE / ((appearance @ matrix).var(axis=0).sum() + 1e-9))
-    return scaled
+    matrix: Array = strtri(cholesky(scatter + floor * np.eye(len(scatter), dtype=np.float32)))[0]
+    return matrix
 
 
 def mean_features(features: Array, shares: Array) -> Array:

@@ -18,7 +18,7 @@ from .filters import filter_values
 from .hits import Hit, Page, Why
 from .plan import Planner
 from .query import MOST_RESULTS, Query
-from .ranking import SHORTLIST, Ranker, Scored
+from .ranking import Ranker, Scored
 
 WIDENING = 4  # A shortlist's best quarter is served before the next, four times as long, is drawn.
 
@@ -60,7 +60,7 @@ def _in_order(ranker: Ranker, longest_first: float, once: bool) -> Iterator[tupl
     """
     seen: set[int] = set()
     waiting: list[Scored] = []
-    count, served, ceiling = SHORTLIST, 0, 1.0
+    count, served, ceiling = ranker.first, 0, 1.0
     while True:
         ids, is_all = ranker.shortlist(count)
         new = [photo for photo in ids if photo not in seen]

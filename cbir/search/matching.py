@@ -2,6 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -45,7 +46,7 @@ class Sketch:
         need = min(weight_of(self.objects[number]) for number in (link.subject, link.object))
         return need * (STATED if link.drawn is None else drawn)
 
-    @property
+    @cached_property
     def left_out(self) -> float:
         """The cost of a large object that isn't drawn. The more of the frame is drawn on, the odder that is."""
         fields = [one.field for one in self.objects if one.box is not None and one.need != "forbidden"]
@@ -68,19 +69,21 @@ class Options(Choices):
 
 
 class Matching:
-    """The best pairing for each photo of a scene."""
+    """The best pairing for each photo of a scene. It keeps what explains that, and not the far larger scene."""
 
     def __init__(self, scene: Scene, sketch: Sketch) -> None:
-        self._scene, self._sketch = scene, sketch
-        self._salience = costs.salience(scene) * sketch.left_out
+        self._sketch, self._boxes = sketch, scene.regions.boxes.copy()
+        self._salience = (
+            costs.salience(scene) * sketch.left_out if sketch.left_out else np.zeros_like(scene.area)
+        )
         numbered = list(enumerate(sketch.objects))
-        self._options = {n: self._best_options(one) for n, one in numbered if one.need != "forbidden"}
+        self._options = {n: self._best_options(scene, one) for n, one in numbered if one.need != "forbidden"}
         self._degrees = [
             link_degrees(scene, link, self._options[link.subject], self._options[link.object])
             for link in sketch.links
         ]
         option_costs = {number: options.cost for number, options in self._options.items()}
-        total, self._chosen = best_pairing(self._salience.sum(axis=1), option_costs, self._pair_costs())
+        total, self._chosen = best_pairing(self._salience.sum(axis=1), option_costs, self._pair_costs(scene))
         self.scores = np.ones(len(scene))
         if self._options:
             weight = sum(weight_of(sketch.objects[number]) for number in self._options)
@@ -92,7 +95,7 @@ class Matching:
             self.scores = np.exp(-total.clip(min=0) / max(weight, 1) / TEMPERATURE) * (
                 is_any | (not is_needed)
             )
-        self._barred = {n: self._presence(one) for n, one in numbered if one.need == "forbidden"}
+        self._barred = {n: self._presence(scene, one) for n, one in numbered if one.need == "forbidden"}
         for presence, _ in self._barred.values():
             self.scores = self.scores * (1 - presence.max(axis=1))
 
@@ -114,10 +117,10 @@ class Matching:
         matches = [self._match(number, photo) for number in range(len(self._sketch.objects))]
         return Why(matches, relations, self._sketch.is_mirrored)
 
-    def _best_options(self, wanted: Wanted) -> Options:
-        objects, degrees = find_objects(self._scene, wanted)
+    def _best_options(self, scene: Scene, wanted: Wanted) -> Options:
+        objects, degrees = find_objects(scene, wanted)
         cost = costs.identity_cost(objects, degrees, self._sketch.certainty)
-        place = None if wanted.box is None else self._place_cost(objects, wanted, wanted.box)
+        place = None if wanted.box is None else self._place_cost(scene, objects, wanted, wanted.box)
         exact = 0 if place is None else 2 * self._sketch.exactness
         cost += max(0, 1 - exact) * costs.faintness_cost(objects.area) + (
             0 if place is None else exact * place
@@ -126,23 +129,23 @@ class Matching:
         if not self._sketch.is_part(wanted):
             cost -= ((objects.shares > 0) * self._salience[objects.photo]).sum(axis=1)
 
-        rows = cheapest_options(objects.photo, cost, len(self._scene))
+        rows = cheapest_options(objects.photo, cost, len(scene))
         shares, box, bits = (
             of_options(values, rows) for values in (objects.shares, objects.box, objects.bits)
         )
         costed = of_options(cost, rows, weight_of(wanted) * costs.MISSING)
         return Options(shares, box, costed, bits, rows, degrees, place)
 
-    def _place_cost(self, objects: Objects, wanted: Wanted, box: Array) -> Array:
+    def _place_cost(self, scene: Scene, objects: Objects, wanted: Wanted, box: Array) -> Array:
         cost = costs.place_cost(objects.box, box)
         drawn = float(wanted.field.mean())
         cost += costs.hollowness_cost(objects.area, drawn)
         if wanted.outline is not None:
-            shared = np.minimum(objects.mean(wanted.covers(self._scene.regions.boxes)) * objects.area, drawn)
+            shared = np.minimum(objects.mean(wanted.covers(scene.regions.boxes)) * objects.area, drawn)
             cost += SHAPE * (1 - shared / (objects.area + drawn - shared)) ** 2
         return cost
 
-    def _pair_costs(self) -> list[Pair]:
+    def _pair_costs(self, scene: Scene) -> list[Pair]:
         sketch, options = self._sketch, self._options
         pairs = [
             (link.subject, link.object, sketch.link_weight(link) * (1 - degrees))
@@ -154,17 +157,17 @@ class Matching:
                 pairs.append((first, second, barring((one.bits[:, :, None] & other.bits[:, None]) > 0)))
             if sketch.objects[first].is_same_kind(sketch.objects[second]):
                 shared = np.maximum(
-                    border_share(self._scene, one, other),
-                    border_share(self._scene, other, one).swapaxes(1, 2),
+                    border_share(scene, one, other),
+                    border_share(scene, other, one).swapaxes(1, 2),
                 )
                 pairs.append((first, second, HALVED * np.minimum(shared / FIRMLY, 1) ** 2))
         return pairs
 
-    def _presence(self, wanted: Wanted) -> tuple[Array, Degrees]:
+    def _presence(self, scene: Scene, wanted: Wanted) -> tuple[Array, Degrees]:
         """How far each region is the forbidden thing, in the forbidden place."""
-        degrees, likely = region_degrees(self._scene, wanted)
-        present = costs.presence(degrees, likely, self._scene.area, self._sketch.certainty)
-        return present * wanted.reaches(self._scene.regions.boxes), degrees
+        degrees, likely = region_degrees(scene, wanted)
+        present = costs.presence(degrees, likely, scene.area, self._sketch.certainty)
+        return present * wanted.reaches(scene.regions.boxes), degrees
 
     def _match(self, number: int, photo: int) -> Match:
         wanted, place = self._sketch.objects[number], None
@@ -172,7 +175,7 @@ class Matching:
             presence, degrees = self._barred[number]
             region = int(presence[photo].argmax())
             at: tuple[int, ...] = (photo, region)
-            regions, box = [region] if presence[at] > 0.05 else [], self._scene.regions.boxes[at]
+            regions, box = [region] if presence[at] > 0.05 else [], self._boxes[at]
         else:
             options, option = self._options[number], self._chosen[number][photo]
             at, degrees = (options.rows[photo, option],), options.degrees

@@ -2,9 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -40,9 +38,7 @@ class Plan:
     text: Text | None
     words: list[Word]  # Those that a sketch requires, and that the library lacks.
     original: Analysis | None  # A lone example, which may be an altered copy of a photo.
-    example_meanings: (
-        Callable[[], Array] | None
-    )  # With words on. An upload's is costly, so they wait to be asked for.
+    plain: Likeness | None  # The likeness of signatures alone.
 
     @property
     def has_examples(self) -> bool:
@@ -71,11 +67,14 @@ class Planner:
             + self._marked(marked)
             for negative, marked in ((False, query.right), (True, query.wrong))
         )
-        likeness, meanings = None, None
+        likeness = plain = None
         if positives or negatives:
-            likeness = Likeness.of([s for _, s in positives], [s for _, s in negatives], query.balance)
-        if positives and query.balance.content and self._lexicon.is_on:
-            meanings = partial(self._meanings, [example for example, _ in positives + negatives])
+            likeness = plain = Likeness.of(
+                [s for _, s in positives], [s for _, s in negatives], query.balance
+            )
+            if positives and query.balance.content and self._lexicon.covers_all:
+                meanings = self._meanings([example for example, _ in positives + negatives])
+                likeness = plain.with_meanings(meanings) if meanings.any(axis=1).all() else plain
         is_lone = len(wholes) == 1 and not wholes[0].negative and not sketches and (query.copies or not text)
         objects = sketches[0].objects if sketches else []
         words = {
@@ -87,7 +86,7 @@ class Planner:
             text,
             list(words.values()),
             self._analysis(wholes[0]) if is_lone else None,
-            meanings,
+            plain,
         )
         if (negatives or text) and not plan.is_ranked:
             raise BadInput(

@@ -26,11 +26,12 @@ from .shortlist import Candidates
 from .similarity import Likeness
 from .suspects import find_copies
 
-SHORTLIST = 360
-# The first shortlist may grow to this many times the square root of all photos. Only a sketch's is far out of order.
-REACH, SKETCH_REACH = 0.7, 4.0
-AT_ONCE = 1280  # Photos that are scored together, which bounds memory.
-MATCHED_AT_ONCE = 400  # So that some are matched while the next are read.
+SHORTLIST = 360  # Or twice that, where it is drawn from parts.
+# The first shortlist may grow to this many times the square root of all photos. Things foretell less well than
+# vectors, and parts less well than things.
+VECTORS_REACH, THINGS_REACH, PARTS_REACH = 0.7, 4.0, 8.0
+AT_ONCE = 1440  # Photos that are scored together, which bounds memory.
+MATCHED_AT_ONCE = 360  # So that some are matched while the next are read.
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,11 +52,11 @@ class Ranker:
         self._filters = None if query.filters == Filters() else filter_values(query.filters, state.library)
         self._candidates = Candidates(session, state, index, plan, as_of, self._filters)
         self._vectors = Vectors(session)
-        self._with_appearance = any(
-            one.needs_appearance for sketch in plan.sketches for one in sketch.objects
-        )
-        self._reading = threading.Lock()
-        self.reach = SKETCH_REACH if plan.sketches else REACH
+        wanted = plan.sketches[0].objects if plan.sketches else []
+        self._with_appearance, self._reading = any(one.needs_appearance for one in wanted), threading.Lock()
+        needs_parts = any(one.needs_parts for one in wanted)
+        self.reach = PARTS_REACH if needs_parts else THINGS_REACH if wanted else VECTORS_REACH
+        self.first = SHORTLIST * (2 if needs_parts else 1)
 
     def shortlist(self, count: int) -> tuple[list[int], bool]:
         """Photos worth scoring, the likeliest first, and whether they are all that pass the filters."""
@@ -73,8 +74,8 @@ class Ranker:
     def whys(self, page: list[Scored]) -> list[Why]:
         whys = [scored.matching.why(scored.row) if scored.matching else Why() for scored in page]
         ids, text = [scored.id for scored in page], self._plan.text
-        if self._plan.has_examples:
-            cosines = self._likeness.parts(self._vectors.signatures(ids))
+        if self._plan.likeness and self._plan.has_examples:
+            cosines = self._plan.likeness.parts(self._vectors.signatures(ids))
             whys = [
                 replace(why, similarity=parts, copy=photo in self._copies)
                 for why, photo, parts in zip(whys, ids, cosines, strict=True)
@@ -91,11 +92,10 @@ class Ranker:
             batches = np.array_split(ids, -(-len(ids) // MATCHED_AT_ONCE))
             matched = found = [one for batch in side_by_side(self._matched, batches) for one in batch]
             parts.append(np.array([matching.scores[row] for matching, row in found]))
-        if plan.has_examples:
-            near = self._compared(self._neighbours)
-            parts.append(
-                self._likeness.scores(near if ids == self._neighbours else self._compared(ids), near)
-            )
+        if plan.likeness and plan.has_examples:
+            near = self._compared(plan.likeness, self._neighbours)
+            photos = near if ids == self._neighbours else self._compared(plan.likeness, ids)
+            parts.append(plan.likeness.scores(photos, near))
         elif plan.likeness:
             allowed *= plan.likeness.allowed(self._vectors.signatures(ids))
         if plan.text:
@@ -131,27 +131,15 @@ class Ranker:
         """The examples' surroundings. Filters don't change them, so they don't change a photo's score."""
         return sorted(self._candidates.nearest.best(SHORTLIST))
 
-    @cached_property
-    def _likeness(self) -> Likeness:
-        """Meanings join in once the examples and all their neighbours have one."""
-        likeness, example_meanings = self._plan.likeness, self._plan.example_meanings
-        assert likeness
-        if not example_meanings or not self._vectors.meanings(self._neighbours).any(axis=1).all():
-            return likeness
-        meanings = example_meanings()
-        return likeness.with_meanings(meanings) if meanings.any(axis=1).all() else likeness
-
-    def _compared(self, ids: list[int]) -> Array:
+    def _compared(self, likeness: Likeness, ids: list[int]) -> Array:
         signatures = self._vectors.signatures(ids)
         return (
-            Likeness.joined(signatures, self._vectors.meanings(ids))
-            if self._likeness.has_meanings
-            else signatures
+            Likeness.joined(signatures, self._vectors.meanings(ids)) if likeness.has_meanings else signatures
         )
 
     @cached_property
     def _copies(self) -> dict[int, float]:
-        example, likeness = self._plan.original, self._plan.likeness
+        example, likeness = self._plan.original, self._plan.plain
         if not example or not likeness:
             return {}
         signatures = self._vectors.signatures(self._neighbours)

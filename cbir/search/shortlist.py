@@ -7,15 +7,15 @@ import numpy as np
 
 from ..analysis.signature import SIZE
 from ..index.forecast import Forecast
-from ..index.meanings import TEXT_DOUBT, WORD_DOUBT, by_meaning
+from ..index.meanings import TEXT_DOUBT, WORD_DOUBT, by_meaning, like_meaning
 from ..index.mirror import Index
-from ..index.products import Along, Products
+from ..index.products import Along, Products, Summed
 from ..index.shortlist import Shortlist, id_space
 from ..index.signs import Probe
 from ..storage.session import Session
 from ..storage.state import State
 from .plan import Plan
-from .similarity import BLOCKS, likeness_cost
+from .similarity import BLOCKS, unlikeness_cost
 
 # Histograms have no negative numbers, so signs say nothing of them.
 EXAMPLE_DOUBT = {"dinov2": 0.001, "none": 1.0}
@@ -37,14 +37,17 @@ class Candidates:
     @cached_property
     def nearest(self) -> Shortlist:
         """To the examples, whatever else the query says."""
-        return Shortlist(self._session, self._as_of, [self._by_examples])
+        return Shortlist(self._session, self._as_of, self._by_examples)
 
     @cached_property
     def whole(self) -> Shortlist:
         plan = self._plan
         if not (plan.sketches or plan.text or self._filters):
             return self.nearest
-        products = [*self.by_words, *([self._by_examples] if plan.has_examples else [])]
+        products: list[Products | Summed] = [*self.by_words]
+        if plan.has_examples:
+            is_mixed = plan.sketches or plan.text
+            products += [Summed(self._by_examples, unlikeness_cost)] if is_mixed else self._by_examples
         if text := plan.text:
             is_alone = not (plan.sketches or plan.has_examples)
             products.append(
@@ -58,15 +61,21 @@ class Candidates:
         return [self._products(by_meaning(self._index, w.meaning, w.cost, False, WORD_DOUBT)) for w in words]
 
     @cached_property
-    def _by_examples(self) -> Products:
+    def _by_examples(self) -> list[Products]:
+        """The signatures' and the meanings' shares of likeness, negated. Alone, that is enough to order photos."""
         assert self._plan.likeness
-        direction, spread = self._plan.likeness.direction, np.zeros(SIZE)
+        (direction, meaning), spread = np.split(self._plan.likeness.direction, [SIZE]), np.zeros(SIZE)
         for block in BLOCKS.values():
             spread[block] = (block.stop - block.start) ** -0.5
-        probe, doubt = Probe(direction * spread, 1), EXAMPLE_DOUBT[self._state.recipe.encoder]
-        return self._products(
-            Along(self._index.signatures, direction, probe, 0, likeness_cost, (doubt, doubt), True)
-        )
+        doubt = (EXAMPLE_DOUBT[self._state.recipe.encoder],) * 2
+        alongs = [
+            Along(
+                self._index.signatures, direction, Probe(direction * spread, 1), 0, np.negative, doubt, True
+            )
+        ]
+        if len(meaning):
+            alongs.append(like_meaning(self._index, meaning))
+        return list(map(self._products, alongs))
 
     def _products(self, along: Along) -> Products:
         return Products(self._session, along, self._size)

@@ -115,15 +115,16 @@ class Likeness:
         return [dict(zip(BLOCKS, row, strict=True)) for row in cosines.astype(float).round(3).tolist()]
 
 
-def likeness_cost(likeness: Array) -> Array:
-    """About the negative logarithm of the score, from a photo's product with the direction."""
-    cost: Array = -np.log(_softened(likeness + UNRELATED / 2))
+def unlikeness_cost(unlikeness: Array) -> Array:
+    """About the negative logarithm of the score, from a photo's negated product with the direction."""
+    with np.errstate(divide="ignore"):
+        cost: Array = -np.log(_softened(UNRELATED / 2 - unlikeness))
     return cost
 
 
 def _softened(scores: Array) -> Array:
     """Never below 0. A photo unlike the query scores near 0, but such photos keep their order."""
-    softened: Array = np.logaddexp(0, 20 * scores) / 20
+    softened: Array = np.log1p(np.exp(20 * scores)) / 20
     return softened
 
 

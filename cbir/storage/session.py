@@ -28,6 +28,19 @@ def queries() -> dict[str, str]:
     return {name: re.sub(r"-- include: (\w+)", lambda m: named[m[1]], text) for name, text in named.items()}
 
 
+def _text(query: str, values: dict[str, Any]) -> bytes:
+    """The lines from `-- if: x y` to the next such line or to `-- always` count only if x or y has a value.
+
+    The planner would drop them too, but only after it had ruled out joining their tables.
+    """
+    return re.sub(
+        r"^-- if: (.+)\n(?:(?!-- if:|-- always).*\n)*",
+        lambda part: part[0] if any(values[name] is not None for name in part[1].split()) else "",
+        queries()[query],
+        flags=re.MULTILINE,
+    ).encode()
+
+
 class IdsDumper(Dumper):
     """An array of integers as `bigint[]`. A list of thousands would take longer to send than to look up."""
 
@@ -45,10 +58,10 @@ class Session:
 
     def run(self, query: str, /, **values: Any) -> int:
         """Run a query, and return how many rows it touched."""
-        return self.connection.execute(queries()[query].encode(), values or None).rowcount
+        return self.connection.execute(_text(query, values), values or None).rowcount
 
     def rows(self, query: str, /, **values: Any) -> list[Row]:
-        return self.connection.execute(queries()[query].encode(), values, binary=True).fetchall()
+        return self.connection.execute(_text(query, values), values, binary=True).fetchall()
 
     def column(self, query: str, /, **values: Any) -> list[Any]:
         return [row[0] for row in self.rows(query, **values)]

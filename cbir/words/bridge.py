@@ -6,7 +6,7 @@ regression on how the regions of one photo differ from each other. scripts/build
 
 import io
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 
 import numpy as np
@@ -29,25 +29,46 @@ class Bridge:
     noun_meanings: Array
     reference: Array  # (regions, 384): typical regions of all kinds, for a collection with few of its own
 
-    def scores(self, appearance: Array, meanings: Array, texts: Array) -> Array:
-        """(photos, regions, texts), in log-odds against each other. A photo with no meaning yet has zeros."""
-        own = np.tensordot(appearance - self.mean_region, self.matrix @ texts.T, 1)
-        whole = self.centred(meanings) @ texts.T
-        scores: Array = (own + PHOTO_WEIGHT * whole[:, None]) / TEMPERATURE
-        return scores
+    def noun_scores(self, appearance: Array, meanings: Array) -> Array:
+        """(photos, regions, nouns), in log-odds against each other. A photo with no meaning yet has zeros."""
+        return self._scores(appearance, meanings, self.noun_meanings, self._noun_directions)
 
-    def margins(self, appearance: Array, meanings: Array, texts: Array) -> Array:
-        """As `scores`, against all the nouns together. A noun itself comes near 0 where it plainly fits."""
-        scores = self.scores(appearance, meanings, np.vstack([texts, self.noun_meanings]))
-        margins: Array = scores[..., : len(texts)] - logsumexp(
-            scores[..., len(texts) :], axis=2, keepdims=True
+    def margins(self, appearance: Array, meanings: Array, text: Array) -> Array:
+        """(photos, regions): a text against all the nouns together. A noun comes near 0 where it plainly fits."""
+        return self._text_scores(appearance, meanings, text) - _together(
+            self.noun_scores(appearance, meanings)
         )
-        return margins
+
+    def reference_margins(self, text: Array) -> Array:
+        own = self._text_scores(self.reference[None], 0 * text[None], text)
+        return np.asarray(own[0] - self._reference_rivals[0])
 
     def centred(self, meanings: Array) -> Array:
         """Less what all photos share. Zeros stay zeros."""
         centred: Array = meanings - self.mean_meaning * meanings.any(axis=-1, keepdims=True)
         return centred
+
+    @cached_property
+    def _noun_directions(self) -> Array:
+        return np.asarray(self.matrix @ self.noun_meanings.T)
+
+    @cached_property
+    def _reference_rivals(self) -> Array:
+        return _together(self.noun_scores(self.reference[None], 0 * self.mean_meaning[None]))
+
+    def _text_scores(self, appearance: Array, meanings: Array, text: Array) -> Array:
+        return self._scores(appearance, meanings, text[None], self.matrix @ text[:, None])[..., 0]
+
+    def _scores(self, appearance: Array, meanings: Array, texts: Array, directions: Array) -> Array:
+        own, whole = (
+            np.tensordot(appearance - self.mean_region, directions, 1),
+            self.centred(meanings) @ texts.T,
+        )
+        return np.asarray((own + PHOTO_WEIGHT * whole[:, None]) / TEMPERATURE)
+
+
+def _together(scores: Array) -> Array:
+    return np.asarray(logsumexp(scores, axis=2))
 
 
 @cache

@@ -30,6 +30,10 @@ class Lexicon:
     def is_on(self) -> bool:
         return self._session.value("words") is not None
 
+    @property
+    def covers_all(self) -> bool:
+        return self.is_on and not self._session.value("lacks_meanings", as_of=self._as_of)
+
     def meanings(self, texts: Sequence[str]) -> Array:
         ready, problem = next(iter(self._session.rows("words")), (None, None))
         if ready is None:

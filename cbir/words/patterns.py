@@ -27,12 +27,12 @@ NAMES_OFFERED = 3
 def word_pattern(word: str, text: Array, regions: Regions, meanings: Array) -> Word:
     """`text` is the word's meaning, and `meanings` are those of the photos that `regions` come from."""
     crossing, used = bridge(), regions.area > SMALLEST
-    margins = crossing.margins(regions.appearance, meanings, text[None])[..., 0]
+    margins = crossing.margins(regions.appearance, meanings, text)
     cosines = (crossing.centred(meanings) + crossing.mean_meaning) @ text
     best = np.where(used, margins, -np.inf).max(axis=1)
     usual = _usual_cosine(best, cosines)
     own = margins - np.maximum(usual - cosines, 0)[:, None] / UNSUITED
-    others = crossing.margins(crossing.reference[None], 0 * text[None], text[None])[0, :, 0]
+    others = crossing.reference_margins(text)
     others -= max(usual - crossing.mean_meaning @ text, 0) / UNSUITED
     fits, count = expit(np.concatenate([own[used], others]) + SLACK)[:, None], len(others)
     area = np.concatenate([regions.area[used], np.full(count, REFERENCE_PHOTOS / count)])
@@ -69,6 +69,6 @@ def with_parent(pattern: Pattern, library: Library, regions: Regions, labels: Ar
 def group_names(appearance: Array, meanings: Array, library: Library) -> list[str]:
     """The likeliest nouns that the library lacks, for some like regions. Each comes with its photo's meaning."""
     crossing = bridge()
-    scores = crossing.scores(appearance[:, None], meanings, crossing.noun_meanings).mean(axis=(0, 1))
+    scores = crossing.noun_scores(appearance[:, None], meanings).mean(axis=(0, 1))
     nouns = crossing.nouns[np.argsort(-scores)].tolist()
     return list(islice((noun for noun in nouns if not library.members(noun)), NAMES_OFFERED))

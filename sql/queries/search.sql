@@ -1,38 +1,43 @@
 -- name: passes
--- Whether a row of `photo` passes a query's filters. The planner drops those that are null. Some are said twice,
--- first in a wider form that an index serves.
-(%(folders)s::bytea[] IS NULL OR EXISTS (
+-- Further conditions on a row of `photo`, from a query's filters. Some are said twice, first in a wider form that
+-- an index serves.
+-- if: folders
+AND EXISTS (
     SELECT FROM location WHERE photo_id = photo.id
     AND substring(path FOR 1000) BETWEEN %(first_path)s AND %(last_path)s
     AND path LIKE ANY (%(folders)s::bytea[])
-))
-AND (%(taken)s::tsmultirange IS NULL OR taken <@ range_merge(%(taken)s::tsmultirange) AND taken <@ %(taken)s::tsmultirange)
-AND (%(pixels)s::int8multirange IS NULL OR width::bigint * height <@ range_merge(%(pixels)s::int8multirange)
-    AND width::bigint * height <@ %(pixels)s::int8multirange)
-AND (%(shapes)s::float8[] IS NULL OR sign(width - height) = ANY (%(shapes)s::float8[]))
-AND (%(first_present)s::int[] IS NULL AND %(absent)s::int[] IS NULL OR EXISTS (
+)
+-- if: taken
+AND taken <@ range_merge(%(taken)s::tsmultirange) AND taken <@ %(taken)s::tsmultirange
+-- if: pixels
+AND width::bigint * height <@ range_merge(%(pixels)s::int8multirange) AND width::bigint * height <@ %(pixels)s::int8multirange
+-- if: shapes
+AND sign(width - height) = ANY (%(shapes)s::float8[])
+-- if: first_present absent
+AND EXISTS (
     SELECT FROM labelling WHERE photo_id = photo.id
     AND (%(first_present)s::int[] IS NULL OR patterns && %(first_present)s::int[])
     AND (%(absent)s::int[] IS NULL OR NOT patterns && %(absent)s::int[])
     AND (%(also_present)s::text[] IS NULL
          OR NOT EXISTS (SELECT FROM unnest(%(also_present)s::text[]) AS family WHERE NOT patterns && family::int[]))
-))
+)
+-- always
 
 -- name: last_photo
 SELECT coalesce(max(id), 0) FROM photo
 
 -- name: passing
 SELECT string_agg(int8send(id), '') FROM photo
-WHERE (%(ids)s::bigint[] IS NULL OR id = ANY ((SELECT %(ids)s::bigint[])::bigint[])) AND
+WHERE (%(ids)s::bigint[] IS NULL OR id = ANY ((SELECT %(ids)s::bigint[])::bigint[]))
 -- include: passes
 
 -- name: newest_photos
-SELECT id FROM photo WHERE id <= %(as_of)s AND NOT homeless AND
+SELECT id FROM photo WHERE id <= %(as_of)s AND NOT homeless
 -- include: passes
 ORDER BY taken DESC NULLS LAST, id OFFSET %(offset)s LIMIT %(count)s
 
 -- name: oldest_photos
-SELECT id FROM photo WHERE id <= %(as_of)s AND NOT homeless AND
+SELECT id FROM photo WHERE id <= %(as_of)s AND NOT homeless
 -- include: passes
 ORDER BY taken, id DESC OFFSET %(offset)s LIMIT %(count)s
 

@@ -30,6 +30,9 @@ SELECT count(*) FROM meaning_queue
 -- name: has_waiting_meanings
 SELECT EXISTS (SELECT FROM meaning_queue)
 
+-- name: lacks_meanings
+SELECT EXISTS (SELECT FROM meaning_queue WHERE photo_id <= %(as_of)s)
+
 -- name: hold_meaning_queue
 -- One process at a time works through it, for as long as its connection lasts.
 SELECT pg_try_advisory_lock(hashtext('cbir'), 4)

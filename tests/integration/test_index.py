@@ -28,9 +28,8 @@ QUERIES = [
 @pytest.mark.parametrize("query", QUERIES)
 def test_a_short_shortlist_holds_the_best_photo(photos, query, monkeypatch):
     best = photos.search(**query)[0]
-    for module in "engine", "ranking":
-        monkeypatch.setattr(f"cbir.search.{module}.SHORTLIST", 4)
-    monkeypatch.setattr("cbir.search.engine.LATE", 99)
+    monkeypatch.setattr("cbir.search.ranking.SHORTLIST", 4)
+    monkeypatch.setattr("cbir.index.shortlist.LATE", 99)
     assert photos.search(**query, top=1)[0].id == best.id
 
 
@@ -57,8 +56,7 @@ def test_the_index_follows_another_process_across_blocks(photos, ids, tmp_path):
 
 
 def test_a_filter_that_few_pass_finds_them_however_far_down_they_are(photos, ids, samples, monkeypatch):
-    for module in "engine", "ranking":
-        monkeypatch.setattr(f"cbir.search.{module}.SHORTLIST", 4)
+    monkeypatch.setattr("cbir.search.ranking.SHORTLIST", 4)
     for query in {"photo": ids["meadow"]}, {"relations": "sky above grass"}:
         assert names(photos.search(**query, filters={"orientation": "square"})) == ["astronaut"]
         assert len(photos.search(**query, filters={"folder": samples})) == 7
