@@ -7,12 +7,12 @@ import numpy as np
 from ..arrays import Array
 from ..storage.session import Session
 from .mirror import Index
-from .products import Along, Products
+from .products import Along, Doubt, Products
 from .shortlist import Shortlist, id_space
 from .signs import Probe
 
 # A text lies far from every photo, so signs say less of it than of an example. A word only nudges a sketch.
-TEXT_DOUBT, WORD_DOUBT = (0.002, 0.015), (0.0, 0.0)
+TEXT_DOUBT, WORD_DOUBT = Doubt(3, 0.004, 0.02), Doubt(1.3)
 
 
 def by_meaning(
@@ -20,7 +20,7 @@ def by_meaning(
     direction: Array,
     cost: Callable[[Array], Array],
     is_needed: bool,
-    doubt: tuple[float, float],
+    doubt: Doubt,
 ) -> Along:
     from ..words.bridge import bridge
 

@@ -13,6 +13,15 @@ from .mirror import Blocks, Columns, stretches
 from .signs import Probe
 
 
+@dataclass(frozen=True, order=True)
+class Doubt:
+    """How many photos' exact products a shortlist needs: a multiple of its length, and a share of all photos."""
+
+    times: float
+    least_share: float = 0
+    most_share: float = 0  # If the best come from far down the rough order.
+
+
 @dataclass(frozen=True)
 class Along:
     blocks: Blocks[Columns]
@@ -20,7 +29,7 @@ class Along:
     probe: Probe
     offset: float  # The product with the centre that the signs are taken about.
     cost: Callable[[Array], Array]
-    doubt: tuple[float, float]  # The least and the greatest share of all photos to get exact products of.
+    doubt: Doubt
     is_needed: bool  # Or else a photo with no vector counts as unrelated.
 
 

@@ -12,11 +12,12 @@ import numpy as np
 from ..arrays import Array
 from ..storage.session import Session
 from .forecast import Forecast
-from .products import Products, Summed
+from .products import Doubt, Products, Summed
 from .records import BLOCK
 
-# While three of the best 40 come from the second half of those that were looked at, more lie beyond.
-WATCHED, LATE, FURTHER = 40, 3, 1.5
+# While four of the best 40 come from the second half of those that were looked at, more lie beyond.
+WATCHED, LATE, FURTHER = 40, 4, 1.5
+WATCHED_EXACT = 60  # Products cost little, so more of their best are watched.
 SPARE, LEAST_BATCH, MOST_GROWTH = (
     1.2,
     64,
@@ -28,7 +29,7 @@ SAMPLING = 32
 
 def lies_beyond(ranks: Array, looked_at: int) -> bool:
     """`ranks` are the places that the best photos had in the foretold order."""
-    return bool(np.count_nonzero(ranks[:WATCHED] >= looked_at / 2) >= LATE)
+    return bool(np.count_nonzero(ranks >= looked_at / 2) >= LATE)
 
 
 def id_space(session: Session) -> int:
@@ -58,13 +59,16 @@ class Shortlist:
 
     def best(self, count: int) -> list[int]:
         """The cheapest photos that pass, in order."""
-        shares = np.max([(0, 0), *(one.doubt for one in self._products)], axis=0)
-        look, most = (FURTHER if self._products else 1) * count + shares * len(self._open) * self._passing
+        doubt, photos = (
+            max([Doubt(1), *(one.doubt for one in self._products)]),
+            len(self._open) * self._passing,
+        )
+        look, most = (doubt.times * count + share * photos for share in (doubt.least_share, doubt.most_share))
         while True:
             ids, costs = self._likeliest(round(look))
             errors = (one.exact(ids) - one.rough[ids] for one in self._products)
             order = np.argsort(sum(errors, costs), kind="stable")
-            if len(ids) < round(look) or look >= most or not lies_beyond(order, len(ids)):
+            if len(ids) < round(look) or look >= most or not lies_beyond(order[:WATCHED_EXACT], len(ids)):
                 best: list[int] = ids[order[:count]].tolist()
                 return best
             look = min(FURTHER * look, most)

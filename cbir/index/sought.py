@@ -15,7 +15,8 @@ from .records import AREAS, BLOCK, COLOURS, COST_STEP, SALIENCE_STEP, SPANS, box
 from .signs import Probe
 
 UNSURE = 0.5  # For a part whose photo has the wanted label, perhaps elsewhere.
-LIKELIEST_PARTS = 0.12  # Of a block's parts. The rest are too unlike what is wanted to be worth costing.
+# The shares of a block's parts that are worth costing, by likeness and by colour. Many are nearly of a colour.
+BY_LIKENESS, BY_COLOUR = 0.12, 0.4
 PLACE = "photo", "across", "down", "centre"
 
 
@@ -82,9 +83,9 @@ class Sought:
             labelled, least = things.of(self._keys), np.full(BLOCK, 255, np.uint8)
             np.minimum.at(least, labelled["photo"], labelled["cost"])
             cost += least.take(parts["photo"]) * np.float32(COST_STEP) + UNSURE
-        sample = np.sort(cost[::64])
+        sample, share = np.sort(cost[::64]), BY_LIKENESS if self._probe or self._keys else BY_COLOUR
         near = np.flatnonzero(
-            cost <= (sample[int(LIKELIEST_PARTS * len(sample))] if len(cost) > BLOCK // 2 else np.inf)
+            cost <= (sample[int(share * len(sample))] if len(cost) > BLOCK // 2 else np.inf)
         )
         return {name: parts[name].take(near) for name in (*PLACE, "size")} | {"cost": cost.take(near)}
 

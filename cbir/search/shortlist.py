@@ -9,7 +9,7 @@ from ..analysis.signature import SIZE
 from ..index.forecast import Forecast
 from ..index.meanings import TEXT_DOUBT, WORD_DOUBT, by_meaning, like_meaning
 from ..index.mirror import Index
-from ..index.products import Along, Products, Summed
+from ..index.products import Along, Doubt, Products, Summed
 from ..index.shortlist import Shortlist, id_space
 from ..index.signs import Probe
 from ..storage.session import Session
@@ -18,7 +18,7 @@ from .plan import Plan
 from .similarity import BLOCKS, unlikeness_cost
 
 # Histograms have no negative numbers, so signs say nothing of them.
-EXAMPLE_DOUBT = {"dinov2": 0.001, "none": 1.0}
+EXAMPLE_DOUBT = {"dinov2": Doubt(1.5, 0.001), "none": Doubt(4, 1)}
 
 
 class Candidates:
@@ -67,7 +67,7 @@ class Candidates:
         (direction, meaning), spread = np.split(self._plan.likeness.direction, [SIZE]), np.zeros(SIZE)
         for block in BLOCKS.values():
             spread[block] = (block.stop - block.start) ** -0.5
-        doubt = (EXAMPLE_DOUBT[self._state.recipe.encoder],) * 2
+        doubt = EXAMPLE_DOUBT[self._state.recipe.encoder]
         alongs = [
             Along(
                 self._index.signatures, direction, Probe(direction * spread, 1), 0, np.negative, doubt, True

@@ -28,7 +28,7 @@ class Lexicon:
 
     @property
     def is_on(self) -> bool:
-        return self._session.value("words") is not None
+        return bool(self._session.value("has_words"))
 
     @property
     def covers_all(self) -> bool:

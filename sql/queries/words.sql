@@ -1,6 +1,9 @@
 -- name: words
 SELECT ready, problem FROM words
 
+-- name: has_words
+SELECT EXISTS (SELECT FROM words)
+
 -- name: turn_words_on
 WITH queued AS (
     INSERT INTO meaning_queue
