@@ -21,7 +21,6 @@ from .recognition.corrections import correct
 from .recognition.labelled_set import open_set
 from .recognition.labelling import label
 from .recognition.library import Library
-from .search.duplicates import duplicate_groups, stacks
 from .search.engine import search
 from .search.hits import Hit, Page
 from .search.parsing import parse_query
@@ -123,6 +122,8 @@ class Collection:
 
     def duplicates(self) -> list[list[Photo]]:
         """Groups of near-duplicates, the largest first. A group of one is a photo with several identical files."""
+        from .search.duplicates import duplicate_groups  # SciPy would add a third to every command's start.
+
         with self.database.transaction(snapshot=True) as session:
             groups = duplicate_groups(session, self.index)
             found = {
@@ -133,6 +134,8 @@ class Collection:
 
     def stacks(self, photos: Sequence[Photo]) -> list[list[int]]:
         """The ids of each burst or set of copies among a few hundred photos."""
+        from .search.duplicates import stacks
+
         with self.database.transaction() as session:
             return stacks(session, photos)
 

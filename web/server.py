@@ -52,7 +52,9 @@ def warm_up(photos: Collection) -> None:
     with suppress(CbirError):  # A search will meet it again, and report it.
         with photos.database.transaction(snapshot=True) as session:
             recipe, index = photos.states.get(session).recipe, photos.index
-            for blocks in [index.things, index.signatures, *[index.meanings] * session.value("has_words")]:
+            for blocks in index.things, index.signatures:
                 blocks.get(session)
+            if session.value("has_words"):
+                index.meanings.get(session)
             index.parts.get(session, recipe.width)
         photos.describe(to_jpeg(Image.new("RGB", (64, 48))))

@@ -4,7 +4,7 @@ The waterfall is that of Marcotegui and Beucher (2005): each level is the waters
 the level below. A region map is a 2-D array that numbers its regions from 0, with no gaps.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import higra
@@ -13,13 +13,13 @@ from scipy import ndimage
 
 from ..arrays import Array, unit
 from .pooling import pool_patches, region_means
+from .watershed import flood
 
 # These three gave the best cross-validated pixel accuracy on the Stanford and MSRC training photos.
 CHROMA = 1.5  # The weight of a* and b* beside lightness.
 COLOUR = 3.0  # The weight of colour, with L* in [0, 1], beside a unit patch vector.
 BASINS_PER_REGION = 7  # Colour alone merges until this many basins are left for each region wanted.
 BORDERS_PER_REGION = 8  # Room that a graph reserves. A plane's regions have six on average.
-ROUND = 0.4  # Of the basins, that colour joins to others at once.
 BLUR = 0.7  # In pixels. Without it, noise opens a pass in most borders.
 PIXELS_PER_BASIN = 12  # Waterfall levels are cheap and coarse, so they stop once basins are this large.
 
@@ -36,18 +36,12 @@ class Partition:
     @classmethod
     def of(cls, region_map: Array, traits: Array) -> "Partition":
         """`traits` has a row for each pixel."""
-        _, one, other = _pixel_graph(region_map.shape)
+        one, other = _pixel_edges(region_map.shape)
         area, borders = (
             np.bincount(region_map.ravel()),
             _borders(region_map.take(one), region_map.take(other)),
         )
         return cls(region_map, area.astype(float), region_means(region_map, traits), borders)
-
-    @property
-    def graph(self) -> higra.UndirectedGraph:
-        graph = higra.UndirectedGraph(len(self.area), len(self.borders[0]), BORDERS_PER_REGION)
-        graph.add_edges(*self.borders)
-        return graph
 
     def joined(self, into: Array) -> "Partition":
         area = np.bincount(into, self.area)
@@ -62,37 +56,19 @@ class Partition:
         steps: Array = np.einsum("ij,ij->i", step, step) / (1 / self.area[one] + 1 / self.area[other])
         return steps
 
-    def thinned(self, most: int) -> "Partition":
-        """Nearly as `ward` on the means, and quicker: rounds join the cheapest regions to their best neighbours."""
-        coarse = replace(self, region_map=np.arange(len(self.area)))
-        while (count := len(coarse.area)) > most:
-            steps, (one, other) = coarse.steps, coarse.borders
-            order = np.argsort(steps, kind="stable")
-            rank, best = np.argsort(order), np.full(count, len(order))
-            for ends in one, other:
-                np.minimum.at(best, ends, rank)
-            chosen = order[np.unique(best)[: min(count - most, round(ROUND * count) + 1)]]
-            into = np.arange(count)
-            while (into[one[chosen]] != into[other[chosen]]).any():
-                low = np.minimum(into[one[chosen]], into[other[chosen]])
-                for ends in one, other:
-                    np.minimum.at(into, ends[chosen], low)
-            coarse = coarse.joined((np.cumsum(into == np.arange(count)) - 1)[into])
-        return replace(coarse, region_map=coarse.region_map[self.region_map])
-
     def ward(self, traits: Array, most: int) -> Array:
         """Each region's number, once neighbours have joined by Ward's criterion until `most` are left."""
         if len(self.area) <= most:
             return np.arange(len(self.area))
-        tree, _ = higra.binary_partition_tree_ward_linkage(
-            self.graph, traits.astype(float), self.area, "none"
-        )
+        graph = higra.UndirectedGraph(len(self.area), len(self.borders[0]), BORDERS_PER_REGION)
+        graph.add_edges(*self.borders)
+        tree, _ = higra.binary_partition_tree_ward_linkage(graph, traits.astype(float), self.area, "none")
         return _cut(tree, most)
 
 
 def waterfall(lab: Array, most: int) -> Array:
     """Millet's segmentation: the first level of the waterfall that has at most `most` regions."""
-    colour, (_, *ends) = _colour(ndimage.gaussian_filter(lab, (BLUR, BLUR, 0))), _pixel_graph(lab.shape[:2])
+    colour, ends = _colour(ndimage.gaussian_filter(lab, (BLUR, BLUR, 0))), _pixel_edges(lab.shape[:2])
     basins, gradient = (
         Partition.of(_watershed(colour, lab.shape[:2]), colour),
         _gradient(colour, lab.shape[:2]),
@@ -101,7 +77,7 @@ def waterfall(lab: Array, most: int) -> Array:
         keys, borders = _keys(*(basins.region_map.take(end) for end in ends)), _keys(*basins.borders)
         passes = np.full(len(borders), np.inf)  # Water spills over the lowest point of a border.
         np.minimum.at(passes, np.searchsorted(borders, keys[keys >= 0]), gradient[keys >= 0])
-        basins = basins.joined(_flood(basins.graph, passes))
+        basins = basins.joined(flood(len(basins.area), *basins.borders, passes))
     return basins.region_map
 
 
@@ -110,10 +86,10 @@ def merged(lab: Array, patches: Array | None, most: int) -> Array:
     colour = _colour(lab)
     basins = Partition.of(_watershed(colour, lab.shape[:2]), colour)
     while len(basins.area) > len(colour) // PIXELS_PER_BASIN:
-        basins = basins.joined(_flood(basins.graph, basins.steps))
+        basins = basins.joined(flood(len(basins.area), *basins.borders, basins.steps))
     if patches is None:
         return basins.joined(basins.ward(basins.means, most)).region_map
-    basins = basins.thinned(most * BASINS_PER_REGION)
+    basins = basins.joined(basins.ward(basins.means, most * BASINS_PER_REGION))
     traits = np.hstack([COLOUR * basins.means, unit(pool_patches(basins.region_map, unit(patches)))])
     region_map: Array = basins.ward(traits, most)[basins.region_map]
     return region_map
@@ -124,27 +100,21 @@ def _colour(lab: Array) -> Array:
 
 
 @lru_cache(maxsize=16)
-def _pixel_graph(shape: tuple[int, ...]) -> tuple[higra.UndirectedGraph, Array, Array]:
-    """The 4-neighbour graph, and the two ends of each edge."""
-    graph = higra.get_4_adjacency_graph(shape)
-    one, other = graph.edge_list()
-    return graph, one, other
+def _pixel_edges(shape: tuple[int, ...]) -> tuple[Array, Array]:
+    """The two ends of each edge of the 4-neighbour graph."""
+    one, other = higra.get_4_adjacency_graph(shape).edge_list()
+    return one, other
 
 
 def _gradient(colour: Array, shape: tuple[int, ...]) -> Array:
-    _, one, other = _pixel_graph(shape)
+    one, other = _pixel_edges(shape)
     step = colour.take(one, axis=0) - colour.take(other, axis=0)
     squared: Array = np.einsum("ij,ij->i", step, step)
     return squared
 
 
 def _watershed(colour: Array, shape: tuple[int, ...]) -> Array:
-    return _flood(_pixel_graph(shape)[0], _gradient(colour, shape)).reshape(shape)
-
-
-def _flood(graph: higra.UndirectedGraph, heights: Array) -> Array:
-    basins: Array = higra.labelisation_watershed(graph, heights) - 1
-    return basins
+    return flood(len(colour), *_pixel_edges(shape), _gradient(colour, shape)).reshape(shape)
 
 
 def _keys(one: Array, other: Array) -> Array:

@@ -44,8 +44,11 @@ def agreement(query: Image.Image, photos: Sequence[Image.Image], thorough: bool)
 
 def _best_part(scenes: Array, queries: Sequence[Image.Image]) -> Array:
     """Normalised cross-correlation over every place and size, for scenes of one shape."""
-    height, width = shape = scenes.shape[1:]
-    spectra, best = fft.rfft2(scenes), np.zeros(len(scenes))
+    (height, width), shape = (
+        scenes.shape[1:],
+        [fft.next_fast_len(side, real=True) for side in scenes.shape[1:]],
+    )
+    spectra, best = fft.rfft2(scenes, shape), np.zeros(len(scenes))
     energy = np.pad((scenes.astype(float) ** 2).cumsum(axis=1).cumsum(axis=2), ((0, 0), (1, 0), (1, 0)))
     scales = SCALE_STEP ** np.arange(int(np.log(SMALLEST_CROP) / np.log(SCALE_STEP)) + 1)
     for query in queries:

@@ -1,0 +1,27 @@
+"""The watershed of a graph with heights on its edges, by the drop of water principle (Cousty et al. 2009)."""
+
+import numpy as np
+
+from ..arrays import Array
+
+
+def flood(count: int, one: Array, other: Array, heights: Array) -> Array:
+    """Each vertex's basin, numbered from 0. Water leaves a vertex by its lowest edge, and a level stretch is one."""
+    lowest, into = np.full(count, np.inf, heights.dtype), np.arange(count)
+    for ends in one, other:
+        np.minimum.at(lowest, ends, heights)
+    from_one, from_other = heights == lowest.take(one), heights == lowest.take(other)
+    for source, target, falls in (one, other, from_one > from_other), (other, one, from_other > from_one):
+        edges = np.flatnonzero(falls)
+        into[source.take(edges)] = target.take(edges)
+    level = np.flatnonzero(from_one & from_other)
+    while True:
+        while ((further := into.take(into)) != into).any():
+            into = further
+        first, second = into.take(one.take(level)), into.take(other.take(level))
+        if not (apart := first != second).any():
+            break
+        level = level[apart]
+        into[np.maximum(first, second)[apart]] = np.minimum(first, second)[apart]
+    basins: Array = (np.cumsum(into == np.arange(count)) - 1).take(into)
+    return basins
