@@ -8,7 +8,10 @@ from pathlib import Path
 import numpy as np
 from synthetic import public_photos
 
+from cbir.search.colours import WORDS
+
 NOUNS = re.split(r", |\n", (Path(__file__).parent.parent / "scripts/nouns.txt").read_text().strip())
+KINDS = ["example", "upload", "object", "sketch", "relations", "text", "colours", "new word"]
 FILTERS = [
     {"taken": "2012"},
     {"present": "sky", "absent": "person"},
@@ -22,7 +25,7 @@ def queries(photos, data, seed=0):
     fresh, noise = public_photos(data)[1], np.random.default_rng(seed)
     words = [noun for noun in NOUNS if not photos.state.library.members(noun)]
     random.Random(seed).shuffle(words)
-    kinds = {kind: [] for kind in ("example", "upload", "object", "sketch", "relations", "text", "new word")}
+    kinds, paint = {kind: [] for kind in KINDS}, random.Random(seed)
     for photo, path in enumerate(fresh[1::2], 1):
         traced = [one for one in photos.sketch_of(photo) if "label" in one][:4]
         for one in traced:
@@ -36,6 +39,8 @@ def queries(photos, data, seed=0):
             upper, lower = sorted(traced[:2], key=lambda one: one["box"][1] + one["box"][3])
             kinds["object"].append({"photo": photo, "box": traced[1]["box"]})
             kinds["sketch"].append({"sketch": traced})
+            colours = [{"colour": paint.choice(list(WORDS)), "box": one["box"]} for one in traced[:2]]
+            kinds["colours"].append({"sketch": colours})
             kinds["relations"].append({"relations": f"{upper['label']} above {lower['label']}, no bus"})
     return kinds
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from harness import heading, parser, row
-from queries import filtered, queries
+from queries import KINDS, filtered, queries
 from synthetic import large
 
 from cbir.index.shortlist import passing
@@ -14,23 +14,30 @@ from cbir.search.ranking import AT_ONCE, Ranker
 TOP = 20
 
 
-def recall(photos, body, widest):
-    page = photos.page(**body, top=TOP)
+def exact_scores(photos, body, as_of, widest):
+    """Of every photo, or of a shortlist that is `widest` long. Filters don't change a photo's score."""
     with photos.database.transaction(snapshot=True) as session:
         state, query = photos.states.get(session), parse_query(body)
-        plan = Planner(session, state, photos.index, query, page.as_of).plan()
-        ranker = Ranker(session, state, photos.index, query, plan, page.as_of)
-        if widest:
-            ids = sorted({*ranker.shortlist(widest)[0], *(hit.id for hit in page.results)})
-        else:
-            ids = sorted(passing(session, filter_values(query.filters, state.library)).tolist())
-        exact = {
-            scored.id: scored.score
-            for start in range(0, len(ids), AT_ONCE)
-            for scored in ranker.score(ids[start : start + AT_ONCE])
-        }
-    twentieth = sorted(exact.values())[-TOP]
-    return np.mean([exact[hit.id] >= twentieth - 1e-6 for hit in page.results])
+        plan = Planner(session, state, photos.index, query, as_of).plan()
+        ranker = Ranker(session, state, photos.index, query, plan, as_of)
+        ids = sorted(ranker.shortlist(widest)[0]) if widest else list(range(1, as_of + 1))
+        batches = (ranker.score(ids[start : start + AT_ONCE]) for start in range(0, len(ids), AT_ONCE))
+        return {scored.id: scored.score for batch in batches for scored in batch}
+
+
+def recalls(photos, plain, narrowed, widest):
+    """Without the filter, and with it."""
+    found, exact = [], {}
+    for body in plain, narrowed:
+        page = photos.page(**body, top=TOP)
+        if widest or not exact:
+            exact |= exact_scores(photos, body, page.as_of, widest)
+        with photos.database.transaction() as session:
+            filters = filter_values(parse_query(body).filters, photos.state.library)
+            allowed = passing(session, filters, np.array(list(exact))).tolist()
+        twentieth = sorted(exact[photo] for photo in allowed)[-TOP]
+        found.append(np.mean([exact[hit.id] >= twentieth - 1e-6 for hit in page.results]))
+    return found
 
 
 if __name__ == "__main__":
@@ -40,16 +47,14 @@ if __name__ == "__main__":
     arguments.add_argument(
         "--widest", type=int, help="rank only a shortlist this long, where all would take hours"
     )
-    arguments.add_argument(
-        "--kinds", nargs="+", default=["example", "object", "sketch", "relations", "text", "new word"]
-    )
+    arguments.add_argument("--kinds", nargs="+", default=[kind for kind in KINDS if kind != "upload"])
     options = arguments.parse_args()
     with large(options, options.size) as photos:
         heading(f"Query, at {options.size:,} photos", "Recall@20", "With a filter")
         kinds = queries(photos, options.data)
         for kind in options.kinds:
             bodies = kinds[kind][-options.queries :]
-            both = (
-                [recall(photos, body, options.widest) for body in some] for some in (bodies, filtered(bodies))
-            )
-            row(kind, *(f"{np.mean(recalls):.3f}" for recalls in both))
+            both = [
+                recalls(photos, *pair, options.widest) for pair in zip(bodies, filtered(bodies), strict=True)
+            ]
+            row(kind, *(f"{mean:.3f}" for mean in np.mean(both, axis=0)))

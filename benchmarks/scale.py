@@ -1,10 +1,11 @@
 """Search through HTTP in large collections, beside the plain pgvector recipe; and what they take of disk and memory."""
 
+import re
 import statistics
 import time
+from pathlib import Path
 
 import numpy as np
-import psutil
 from harness import heading, machine, parser, row, serving, timed
 from pgvector import Vector
 from queries import filtered, queries
@@ -49,7 +50,9 @@ def measure(size):
                 figures[f"{kind}, with a filter"] = spread(
                     [timed(call, "search", b) for b in filtered(others[kind][1:])]
                 )
-            memory = psutil.Process(server.pid).memory_info().rss
+            memory = 1024 * int(
+                re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]
+            )
         photos.words.disable()
         with serving(photos, "--no-daemon") as (server, call):
             call("search", kinds["object"][0])
@@ -61,7 +64,7 @@ def measure(size):
         photos.words.enable()
         for width in 944, 384:
             figures[f"The plain recipe, {width} components"] = spread(plain_recipe(photos, width))
-        figures["The web process after them, MB"] = round(memory / 1e6)
+        figures["The web process's peak memory, MB"] = round(memory / 1e6)
         with photos.database.transaction() as session:
             figures["Database, kB a photo"] = (
                 float(session.connection.execute(SIZES).fetchone()[0]) / size / 1000

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from pgvector import HalfVector
@@ -13,8 +14,7 @@ from .mirror import Blocks, Columns, stretches
 from .signs import Probe
 
 
-@dataclass(frozen=True, order=True)
-class Doubt:
+class Doubt(NamedTuple):
     """How many photos' exact products a shortlist needs: a multiple of its length, and a share of all photos."""
 
     times: float

@@ -59,11 +59,8 @@ class Shortlist:
 
     def best(self, count: int) -> list[int]:
         """The cheapest photos that pass, in order."""
-        doubt, photos = (
-            max([Doubt(1), *(one.doubt for one in self._products)]),
-            len(self._open) * self._passing,
-        )
-        look, most = (doubt.times * count + share * photos for share in (doubt.least_share, doubt.most_share))
+        times, *shares = np.max([Doubt(1), *(one.doubt for one in self._products)], axis=0)
+        look, most = (times * count + len(self._open) * min(share * self._passing, 1) for share in shares)
         while True:
             ids, costs = self._likeliest(round(look))
             errors = (one.exact(ids) - one.rough[ids] for one in self._products)

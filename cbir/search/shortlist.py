@@ -18,7 +18,7 @@ from .plan import Plan
 from .similarity import BLOCKS, unlikeness_cost
 
 # Histograms have no negative numbers, so signs say nothing of them.
-EXAMPLE_DOUBT = {"dinov2": Doubt(1.5, 0.001), "none": Doubt(4, 1)}
+EXAMPLE_DOUBT = {"dinov2": Doubt(1.5, 0.001), "none": Doubt(1, np.inf)}
 
 
 class Candidates:

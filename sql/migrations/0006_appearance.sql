@@ -15,4 +15,5 @@ CREATE INDEX photo_facts ON photo (id) INCLUDE (taken, width, height);
 ALTER TABLE labelling DROP CONSTRAINT labelling_pkey, ADD PRIMARY KEY (photo_id) INCLUDE (patterns);
 
 -- The stored things still serve. Relabelling renews them, with readings that differ more from each other.
-UPDATE collection SET version = nextval('collection_version');
+UPDATE collection  -- During a restore, the sequence is still behind the rows.
+SET version = setval('collection_version', greatest(version + 1, nextval('collection_version')));

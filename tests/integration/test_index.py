@@ -2,11 +2,16 @@
 
 import numpy as np
 import pytest
-from pictures import HIGH, LOW, encoded, sample, write_samples
+from pictures import HIGH, LOW, encoded, sample, scene, write_samples
 from running import cli, cli_json, names, serving
 
 from cbir import Collection
+from cbir.index.forecast import Forecast
 from cbir.index.records import BLOCK
+from cbir.index.shortlist import Shortlist, passing
+from cbir.search.filters import filter_values
+from cbir.search.parsing import parse_query
+from cbir.search.plan import Planner
 
 QUERIES = [
     {"photo": 1},
@@ -31,6 +36,40 @@ def test_a_short_shortlist_holds_the_best_photo(photos, query, monkeypatch):
     monkeypatch.setattr("cbir.search.ranking.SHORTLIST", 4)
     monkeypatch.setattr("cbir.index.shortlist.LATE", 99)
     assert photos.search(**query, top=1)[0].id == best.id
+
+
+def foretold(photos, session, **fields):
+    state, query = photos.states.get(session), parse_query(fields)
+    (sketch,) = Planner(session, state, photos.index, query, BLOCK - 1).plan().sketches
+    things, parts = photos.index.things.get(session), photos.index.parts.get(session, state.recipe.width)
+    return Forecast(sketch, state.library, things, parts, BLOCK), filter_values(query.filters, state.library)
+
+
+@pytest.mark.parametrize("filters", [{}, {"absent": "gravel"}, {"orientation": "square"}, {"taken": "1999"}])
+def test_settling_in_small_batches_gives_the_order_of_all_costs(photos, filters, monkeypatch):
+    for name, value in ("LEAST_BATCH", 1), ("FILTER_SAMPLE", 2), ("CHECK_COST", 1000):
+        monkeypatch.setattr(f"cbir.index.shortlist.{name}", value)
+    with photos.database.transaction() as session:
+        for query in [*QUERIES[1:], {"relations": "grass above sky"}]:
+            forecast, values = foretold(photos, session, **query, filters=filters)
+            allowed = np.sort(passing(session, values))
+            costs = dict(zip(allowed.tolist(), forecast.costs(allowed), strict=True))
+            assert (forecast.bounds[allowed] <= forecast.costs(allowed)).all()
+            shortlist = Shortlist(session, BLOCK - 1, [], [forecast], values)
+            for count in 1, 3, 20:
+                assert [costs[photo] for photo in shortlist.best(count)] == sorted(costs.values())[:count]
+
+
+def test_a_relation_is_foretold_from_the_reading_that_bears_it_out(photos, tmp_path):
+    """The larger lawn lies above the wall, and the smaller below it."""
+    picture, _ = scene("grass", ("brick", [0, 0.5, 1, 0.8]))
+    (write_samples(tmp_path / "new", []) / "lawns.jpg").write_bytes(encoded(picture))
+    cli("ingest", tmp_path / "new")
+    for relations in "brick above grass", "brick below grass":
+        (hit,) = photos.search(relations=relations, filters={"folder": tmp_path / "new"})
+        with photos.database.transaction() as session:
+            (cost,) = foretold(photos, session, relations=relations)[0].costs(np.array([hit.id]))
+        assert hit.score > 0.7 and np.exp(-cost) > 0.7  # A relation that fails leaves at most 0.55.
 
 
 def test_the_index_follows_another_process_across_blocks(photos, ids, tmp_path):
@@ -73,31 +112,33 @@ def test_a_copy_scores_the_same_whatever_the_filters_leave_out(photos, samples, 
     assert alone.score == pytest.approx(copy.score, abs=1e-5)
 
 
-def test_a_collection_of_the_first_release_opens_whole(photos, new_database, monkeypatch, tmp_path):
+ANALYSES = "(SELECT photo_id, geometry, codes, region_map FROM analysis JOIN appearance USING (photo_id))"
+OLD_ROWS = {  # By the last migration of a release: the tables that differ between releases, and their rows.
+    3: {"labelling": "(SELECT photo_id, version, patterns, '{1:1}/9'::sparsevec, labels FROM labelling)"},
+    5: {name: name for name in ("labelling", "part", "stamp")},
+}
+
+
+@pytest.mark.parametrize("schema", OLD_ROWS)
+def test_a_collection_of_an_earlier_release_opens_whole(photos, schema, new_database, monkeypatch, tmp_path):
     """Its tables are made by that release's migrations, and filled with the rows that both releases have."""
     from cbir.storage import migrate
 
     wanted, url = [photos.search(**query) for query in QUERIES], new_database()
     with monkeypatch.context() as patch:
         patch.setenv("CBIR_DATABASE_URL", url)
-        first = {number: script for number, script in migrate.migrations().items() if number <= 3}
+        earlier = {number: script for number, script in migrate.migrations().items() if number <= schema}
         for module in "migrate", "backup":
-            patch.setattr(f"cbir.storage.{module}.migrations", lambda: first)
+            patch.setattr(f"cbir.storage.{module}.migrations", lambda: earlier)
         patch.setattr("cbir.collection.fill_index", lambda *_: None)
         with Collection() as old, old.database.transaction() as into, photos.database.transaction() as source:
             into.connection.execute("TRUNCATE collection")
-            tables = [
-                "collection",
-                "source",
-                "photo",
-                "location",
-                "thumbnail",
-                "analysis",
-                "signature",
-                "lesson",
-            ]
-            layout = "(SELECT photo_id, version, patterns, '{1:1}/9'::sparsevec, labels FROM labelling)"
-            for table, rows in [*zip(tables, tables, strict=True), ("labelling", layout)]:
+            tables = {
+                name: name for name in ("collection", "source", "photo", "location", "thumbnail", "lesson")
+            }
+            for table, rows in (
+                tables | {"analysis": ANALYSES, "signature": "signature"} | OLD_ROWS[schema]
+            ).items():
                 with (
                     source.connection.cursor().copy(f"COPY {rows} TO STDOUT") as out,
                     into.connection.cursor().copy(f"COPY {table} FROM STDIN") as copy,
@@ -109,6 +150,12 @@ def test_a_collection_of_the_first_release_opens_whole(photos, new_database, mon
     monkeypatch.setenv("CBIR_DATABASE_URL", url)
     with Collection() as upgraded:
         assert [upgraded.search(**query) for query in QUERIES] == wanted
+        assert upgraded.status().stale_labels == 14
+        with upgraded.database.transaction() as session:
+            out_of_line = (
+                "SELECT pg_relation_size(reltoastrelid) FROM pg_class WHERE oid = 'appearance'::regclass"
+            )
+            assert session.connection.execute(out_of_line).fetchone() == (0,)
     assert all(finding["ok"] for finding in cli_json("doctor"))
 
 

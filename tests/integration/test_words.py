@@ -48,6 +48,23 @@ def test_text_goes_with_words_to_avoid_examples_sketches_and_filters(words_on, s
     )
 
 
+def test_an_examples_shortlist_heeds_meanings_once_every_photo_has_one(words_on, ids, monkeypatch):
+    """By meaning alone the rocket is made the cat's twin."""
+    monkeypatch.setattr("cbir.search.ranking.SHORTLIST", 2)
+    monkeypatch.setattr("cbir.search.ranking.VECTORS_REACH", 0)
+
+    def second_after(statement):
+        with words_on.database.transaction() as session:
+            session.connection.execute(statement, ids)
+            session.run("restamp", kinds=["meaning"], ids=[ids["rocket"]])
+        return names(words_on.search(photo=ids["cat"], top=2, filters={"orientation": "landscape"}))[1]
+
+    twin = """UPDATE meaning SET vector = (SELECT vector FROM meaning WHERE photo_id = %(cat)s)
+              WHERE photo_id = %(rocket)s"""
+    assert second_after(twin) == "rocket"
+    assert second_after("INSERT INTO meaning_queue VALUES (%(coffee)s)") != "rocket"
+
+
 @pytest.mark.parametrize(
     ("query", "cause"),
     [

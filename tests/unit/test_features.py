@@ -1,3 +1,4 @@
+import higra
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ from cbir.analysis.features import NAMES
 from cbir.analysis.shape import shape_features
 from cbir.analysis.texture import texture_features
 from cbir.analysis.waterfall import merged
+from cbir.analysis.watershed import flood
 
 seeds = st.integers(0, 2**32)
 
@@ -25,6 +27,15 @@ def test_segments_are_few_connected_and_numbered_without_gaps(seed, most):
     region_map = merged(blobs(seed), None, most)
     assert set(np.unique(region_map)) == set(range(region_map.max() + 1))
     assert measure.label(region_map + 1, connectivity=1).max() == region_map.max() + 1 <= most
+
+
+@given(seeds, st.floats(0, 0.6))
+def test_the_watershed_agrees_with_higra(seed, level):
+    graph, random = higra.get_4_adjacency_graph((9, 13)), np.random.default_rng(seed)
+    heights = random.random(graph.num_edges()) * (random.random(graph.num_edges()) > level)
+    basins = flood(graph.num_vertices(), *graph.edge_list(), heights)
+    assert higra.is_in_bijection(basins, higra.labelisation_watershed(graph, heights).ravel())
+    assert set(basins) == set(range(basins.max() + 1))
 
 
 def test_patch_vectors_part_what_colour_cannot():
