@@ -62,7 +62,7 @@ class Batcher:
         digest = outcome.hash or b""
         if digest in self._waiting:
             self._waiting[digest].append(outcome)
-        elif digest in self._stored or self._keeper.value("is_analysed", hash=digest):
+        elif digest in self._stored or self._keeper.value("analysed_photo", hash=digest):
             self._record([outcome])
         else:
             self._waiting[digest] = [outcome]

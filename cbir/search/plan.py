@@ -1,10 +1,12 @@
 """Resolve a query's names, pictures and words into what the rankers need."""
 
 import dataclasses
+import hashlib
 import re
 from dataclasses import dataclass
 from itertools import combinations
 
+import msgspec
 import numpy as np
 
 from ..analysis.result import Analysis
@@ -57,7 +59,7 @@ class Planner:
 
     def plan(self) -> Plan:
         query, text, sketches = self._query, self._text(), self._sketches()
-        wholes = [example for example in query.all_examples if not example.is_object]
+        wholes = [self._known(example) for example in query.all_examples if not example.is_object]
         positives, negatives = (
             [
                 (example, self._analysis(example).signature)
@@ -105,6 +107,13 @@ class Planner:
             return None
         meanings = self._lexicon.meanings([*words, wanted] if wanted else words)
         return Text(meanings[-1] if wanted else None, meanings[: len(words)])
+
+    def _known(self, example: Example) -> Example:
+        """A file that the collection holds needs no second analysis."""
+        if not isinstance(example.image, bytes):
+            return example
+        photo = self._session.value("analysed_photo", hash=hashlib.sha256(example.image).digest())
+        return example if photo is None else msgspec.structs.replace(example, image=None, photo=photo)
 
     def _marked(self, ids: list[int]) -> list[tuple[Example, Array]]:
         """Without the photos that have gone since they were marked."""

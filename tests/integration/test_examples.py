@@ -115,3 +115,9 @@ def test_an_object_in_a_colour(photos, ids):
     assert {regions[number].label for number in red.why.matches[0].regions} == {"brick"}
     assert "brick" not in {regions[number].label for number in blue.why.matches[0].regions}
     assert red.score > blue.score
+
+
+def test_a_file_of_the_collection_is_searched_by_what_is_stored_of_it(photos, ids, samples, monkeypatch):
+    monkeypatch.delattr("cbir.analysis.analyse.decode")
+    hits = photos.search(image=samples / "cat.jpg")
+    assert hits == photos.search(photo=ids["cat"]) and hits[0].score == pytest.approx(1, abs=1e-3)

@@ -150,7 +150,7 @@ def test_a_collection_of_an_earlier_release_opens_whole(photos, schema, new_data
     monkeypatch.setenv("CBIR_DATABASE_URL", url)
     with Collection() as upgraded:
         assert [upgraded.search(**query) for query in QUERIES] == wanted
-        assert upgraded.status().stale_labels == 14
+        assert upgraded.status().stale_labels == (14 if schema == 5 else 0)  # Indexing relabels too.
         with upgraded.database.transaction() as session:
             out_of_line = (
                 "SELECT pg_relation_size(reltoastrelid) FROM pg_class WHERE oid = 'appearance'::regclass"
