@@ -15,6 +15,7 @@ from waitress.task import ErrorTask
 from cbir.analysis.decode import to_jpeg
 from cbir.collection import Collection
 from cbir.errors import CbirError
+from cbir.words import model
 
 from .app import MOST_UPLOAD, TOO_LARGE
 
@@ -48,13 +49,21 @@ def waitress_server(app: Flask, listener: socket.socket) -> Any:
 
 
 def warm_up(photos: Collection) -> None:
-    """Load the index and the encoder, so that the first search doesn't wait for them."""
+    """Load the models and the index, so that the first search doesn't wait for them.
+
+    The models go first, since each takes twice its size while it loads.
+    """
     with suppress(CbirError):  # A search will meet it again, and report it.
+        blank = to_jpeg(Image.new("RGB", (64, 48)))
+        photos.describe(blank)
         with photos.database.transaction(snapshot=True) as session:
             recipe, index = photos.states.get(session).recipe, photos.index
+            if session.value("has_words") and model.is_prepared():
+                from cbir.words.meanings import picture_meaning, text_meaning
+
+                picture_meaning(blank)
+                text_meaning("")
+                index.meanings.get(session)
             for blocks in index.things, index.signatures:
                 blocks.get(session)
-            if session.value("has_words"):
-                index.meanings.get(session)
             index.parts.get(session, recipe.width)
-        photos.describe(to_jpeg(Image.new("RGB", (64, 48))))
