@@ -31,6 +31,14 @@ class Sketch:
     certainty: float
     is_mirrored: bool = False
 
+    @property
+    def needs_appearance(self) -> bool:
+        return any(one.needs_appearance for one in self.objects)
+
+    @property
+    def needs_labels(self) -> bool:
+        return self.left_out > 0 or any(one.family or one.word for one in self.objects)
+
     def mirrored(self) -> "Sketch":
         objects, links = [one.mirrored() for one in self.objects], [link.mirrored() for link in self.links]
         return dataclasses.replace(self, objects=objects, links=links, is_mirrored=True)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ..arrays import Array
 from ..index.mirror import Index
-from ..index.shortlist import passing
+from ..index.shortlist import FURTHER, passing
 from ..storage.photos import load_labelled
 from ..storage.session import Session
 from ..storage.state import State
@@ -26,7 +26,7 @@ from .shortlist import Candidates
 from .similarity import Likeness
 from .suspects import find_copies
 
-SHORTLIST = 360  # Or twice that, where it is drawn from parts.
+SHORTLIST = 360  # One that is drawn from parts starts a step further.
 # The first shortlist may grow to this many times the square root of all photos. Things foretell less well than
 # vectors, and parts less well than things.
 VECTORS_REACH, THINGS_REACH, PARTS_REACH = 0.7, 4.0, 8.0
@@ -52,11 +52,10 @@ class Ranker:
         self._filters = None if query.filters == Filters() else filter_values(query.filters, state.library)
         self._candidates = Candidates(session, state, index, plan, as_of, self._filters)
         self._vectors = Vectors(session)
-        wanted = plan.sketches[0].objects if plan.sketches else []
-        self._with_appearance, self._reading = any(one.needs_appearance for one in wanted), threading.Lock()
+        self._reading, wanted = threading.Lock(), plan.sketches[0].objects if plan.sketches else []
         needs_parts = any(one.needs_parts for one in wanted)
         self.reach = PARTS_REACH if needs_parts else THINGS_REACH if wanted else VECTORS_REACH
-        self.first = SHORTLIST * (2 if needs_parts else 1)
+        self.first = round(SHORTLIST * (FURTHER if needs_parts else 1))
 
     def shortlist(self, count: int) -> tuple[list[int], bool]:
         """Photos worth scoring, the likeliest first, and whether they are all that pass the filters."""
@@ -116,9 +115,10 @@ class Ranker:
 
     def _matched(self, ids: Array) -> list[tuple[Matching, int]]:
         """For each photo, the matching of the sketch that fits it best, and its row there."""
+        sketch = self._plan.sketches[0]
         with self._reading:
             _, regions, labels = load_labelled(
-                self._session, self._state, ids.tolist(), self._with_appearance
+                self._session, self._state, ids.tolist(), sketch.needs_appearance, sketch.needs_labels
             )
         scene = Scene(regions, labels)
         tried = [Matching(scene, sketch) for sketch in self._plan.sketches]

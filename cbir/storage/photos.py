@@ -103,12 +103,14 @@ def load_columns(session: Session, ids: Sequence[int], *queries: str) -> tuple[l
 
 
 def load_labelled(
-    session: Session, state: State, ids: Sequence[int], with_appearance: bool = True
+    session: Session, state: State, ids: Sequence[int], with_appearance: bool = True, with_labels: bool = True
 ) -> tuple[list[int], Regions, Array]:
-    """The ids, regions and labels of those photos that have them."""
-    queries = "labels", "geometries", *["appearances"] * with_appearance
-    found, (labels, *regions) = load_columns(session, ids, *queries)
-    return found, unpack_regions(state, *regions), unpack_labels(state, labels)
+    """The ids, regions and labels of those photos that have them. Labels that aren't read are all unknown."""
+    queries = ["geometries", *["appearances"] * with_appearance, *["labels"] * with_labels]
+    found, columns = load_columns(session, ids, *queries)
+    unknown = np.zeros(len(found), labels_type(state.recipe.capacity))
+    labels = unpack_labels(state, columns.pop()) if with_labels else unknown
+    return found, unpack_regions(state, *columns), labels
 
 
 def load_analysis(session: Session, state: State, photo_id: int) -> tuple[Analysis, Array]:

@@ -35,17 +35,17 @@ def pooled(patches: Array) -> Array:
 
 
 def text_meaning(text: str, quantised: bool = True) -> Array:
-    tokenizer, vocabulary = _tables()
+    tokenizer = _tokenizer()
     tokens = [*tokenizer.encode(text.lower())[: TOKENS - 1], tokenizer.eos_id()]
     padded = np.pad(tokens, (0, TOKENS - len(tokens)), constant_values=tokenizer.pad_id())
-    inputs = {"tokens": vocabulary[padded][None].astype(np.float32)}
+    # Of the vocabulary's 400 MB, only these rows are read. Mapped, it would pile up in memory word by word.
+    rows = {n: np.fromfile(model_file(VOCABULARY), "<f2", WIDTH, offset=2 * WIDTH * n) for n in set(padded)}
+    inputs = {"tokens": np.array([[rows[token] for token in padded]], np.float32)}
     return unit(run(GRAPHS[TEXT], inputs, quantised)[0, 0])
 
 
 @cache
-def _tables() -> tuple[Any, Array]:
+def _tokenizer() -> Any:
     from sentencepiece import SentencePieceProcessor
 
-    # Of the vocabulary's 400 MB, only the rows that are asked for are ever read.
-    vocabulary = np.memmap(model_file(VOCABULARY), "<f2", "r").reshape(-1, WIDTH)
-    return SentencePieceProcessor(model_proto=model_file(TOKENIZER).read_bytes()), vocabulary
+    return SentencePieceProcessor(model_proto=model_file(TOKENIZER).read_bytes())
