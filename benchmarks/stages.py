@@ -11,7 +11,7 @@ import numpy as np
 import onnxruntime
 from harness import heading, machine, parser, row, timed
 
-from cbir.analysis import analyse
+from cbir.analysis import analyse, runtime
 from cbir.analysis.model import LAYERS, PATCH, WIDTH
 from cbir.analysis.recipe import Recipe
 from cbir.analysis.regions import Regions
@@ -30,7 +30,7 @@ STAGES = {
     "describe": "Describe",
     "to_jpeg": "Thumbnail",
 }
-TOKENS = 161  # Of a 3:2 photo.
+TOKENS = 151  # Of a 3:2 photo.
 
 
 def stages(files):
@@ -70,6 +70,7 @@ def multiplications_per_ms(quantised):
 if __name__ == "__main__":
     data = parser(__doc__).parse_args().data
     reuse_memory()
+    runtime.is_worker = True
     print(machine())
     small = stages([file.read_bytes() for file in sorted((data / "corel1k/images").iterdir())[::5]])
     camera = stages([file.read_bytes() for file in sorted(data.glob("camera/*.jpg"))] * 5)

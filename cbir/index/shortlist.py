@@ -18,11 +18,8 @@ from .records import BLOCK
 # While four of the best 40 come from the second half of those that were looked at, more lie beyond.
 WATCHED, LATE, FURTHER = 40, 4, 1.5
 WATCHED_EXACT = 60  # Products cost little, so more of their best are watched.
-SPARE, LEAST_BATCH, MOST_GROWTH = (
-    1.2,
-    64,
-    6,
-)  # Of a batch to settle, beside what seems needed and all before it.
+# A batch to settle is this much more than seems needed, at least so long, and at most so many times all before it.
+SPARE, LEAST_BATCH, MOST_GROWTH = 1.2, 64, 6
 FILTER_SAMPLE, CHECK_COST = 200, 4  # Checking a photo costs as much as listing this many that pass.
 SAMPLING = 32
 
