@@ -30,7 +30,7 @@ STAGES = {
     "describe": "Describe",
     "to_jpeg": "Thumbnail",
 }
-TOKENS = 151  # Of a 3:2 photo.
+TOKENS = 161  # Of a 3:2 photo.
 
 
 def stages(files):

@@ -37,5 +37,5 @@ class Recipe(msgspec.Struct, frozen=True):
         budget = 1036 if self.detail == "fine" else 165  # 28 × 37 or 11 × 15 patches on a 4:3 photo.
         elongation = min(max(width, height) / min(width, height), 6)
         short = round(math.sqrt(budget / elongation))
-        long = min(budget // short, round(short * elongation))
+        long = min(budget // short, round(short * elongation * 1.05))
         return (short, long) if width >= height else (long, short)
