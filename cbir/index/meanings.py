@@ -22,10 +22,7 @@ def by_meaning(
     is_needed: bool,
     doubt: Doubt,
 ) -> Along:
-    from ..words.bridge import bridge
-
-    probe, offset = Probe(direction * bridge().meaning_spread, 2), float(direction @ bridge().mean_meaning)
-    return Along(index.meanings, direction, probe, offset, cost, doubt, is_needed)
+    return Along(index.meanings, direction, *_probed(direction, 2), cost, doubt, is_needed)
 
 
 def like_meaning(index: Index, direction: Array) -> Along:
@@ -33,7 +30,7 @@ def like_meaning(index: Index, direction: Array) -> Along:
     from ..words.bridge import bridge
 
     direction = direction / np.linalg.norm(bridge().meaning_spread)
-    probe, offset = Probe(direction * bridge().meaning_spread, 1), float(direction @ bridge().mean_meaning)
+    probe, offset = _probed(direction, 1)
     return Along(
         index.meanings, direction, probe, offset, lambda product: offset - product, WORD_DOUBT, False
     )
@@ -43,3 +40,10 @@ def suiting(session: Session, index: Index, text: Array, count: int, as_of: int)
     """Some of the photos that a text suits best. They need not be the very best, so few are looked at closely."""
     products = Products(session, by_meaning(index, text, np.negative, True, WORD_DOUBT), id_space(session))
     return Shortlist(session, as_of, [products]).best(16 * count)[:count]
+
+
+def _probed(direction: Array, digits: int) -> tuple[Probe, float]:
+    """The probe for the meanings' signs, and the product with the centre that they are taken about."""
+    from ..words.bridge import bridge
+
+    return Probe(direction * bridge().meaning_spread, digits), float(direction @ bridge().mean_meaning)

@@ -1,6 +1,6 @@
 """Costs that follow from the inner product of each photo's vector with a direction."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,6 +20,11 @@ class Doubt(NamedTuple):
     times: float
     least_share: float = 0
     most_share: float = 0  # If the best come from far down the rough order.
+
+
+def widest(doubts: Iterable[Doubt]) -> Doubt:
+    """Enough for each of them, in every respect."""
+    return Doubt(*np.max([Doubt(1), *doubts], axis=0).tolist())
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,7 @@ class Summed:
     """A cost that follows from the sum of several products."""
 
     def __init__(self, parts: Sequence[Products], cost: Callable[[Array], Array]) -> None:
-        self._parts, self._cost, self.doubt = parts, cost, max(part.doubt for part in parts)
+        self._parts, self._cost, self.doubt = parts, cost, widest(part.doubt for part in parts)
         self.rough = cost(sum((part.rough for part in parts[1:]), parts[0].rough))
 
     def exact(self, ids: Array) -> Array:

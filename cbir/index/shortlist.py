@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Array
 from ..storage.session import Session
 from .forecast import Forecast
-from .products import Doubt, Products, Summed
+from .products import Products, Summed, widest
 from .records import BLOCK
 
 # While four of the best 40 come from the second half of those that were looked at, more lie beyond.
@@ -56,7 +56,7 @@ class Shortlist:
 
     def best(self, count: int) -> list[int]:
         """The cheapest photos that pass, in order."""
-        times, *shares = np.max([Doubt(1), *(one.doubt for one in self._products)], axis=0)
+        times, *shares = widest(one.doubt for one in self._products)
         look, most = (times * count + len(self._open) * min(share * self._passing, 1) for share in shares)
         while True:
             ids, costs = self._likeliest(round(look))

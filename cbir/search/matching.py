@@ -36,6 +36,10 @@ class Sketch:
         return any(one.needs_appearance for one in self.objects)
 
     @property
+    def needs_parts(self) -> bool:
+        return any(one.needs_parts for one in self.objects)
+
+    @property
     def needs_labels(self) -> bool:
         return self.left_out > 0 or any(one.family or one.word for one in self.objects)
 

@@ -9,9 +9,8 @@ from ..arrays import Array
 OPTIONS = 4  # Readings of each object that are kept for each photo.
 BEAM = 6  # Pairings that are kept as the objects are taken in turn.
 
-Pair = tuple[
-    int, int, Array
-]  # Two objects' numbers, and a cost for (photos, the first's options, the second's).
+# Two objects' numbers, and a cost for (photos, the first's options, the second's).
+Pair = tuple[int, int, Array]
 
 
 def cheapest_options(photo: Array, cost: Array, photos: int) -> Array:

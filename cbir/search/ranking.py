@@ -52,9 +52,9 @@ class Ranker:
         self._filters = None if query.filters == Filters() else filter_values(query.filters, state.library)
         self._candidates = Candidates(session, state, index, plan, as_of, self._filters)
         self._vectors = Vectors(session)
-        self._reading, wanted = threading.Lock(), plan.sketches[0].objects if plan.sketches else []
-        needs_parts = any(one.needs_parts for one in wanted)
-        self.reach = PARTS_REACH if needs_parts else THINGS_REACH if wanted else VECTORS_REACH
+        self._reading = threading.Lock()
+        needs_parts = any(sketch.needs_parts for sketch in plan.sketches)
+        self.reach = PARTS_REACH if needs_parts else THINGS_REACH if plan.sketches else VECTORS_REACH
         self.first = round(SHORTLIST * (FURTHER if needs_parts else 1))
 
     def shortlist(self, count: int) -> tuple[list[int], bool]:

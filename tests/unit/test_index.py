@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cbir.arrays import unit
+from cbir.index.products import Doubt, widest
 from cbir.index.shortlist import _cheapest
 from cbir.index.signs import Probe
 from cbir.recognition.library import starter_library
@@ -49,6 +50,11 @@ def test_a_pairing_costs_what_it_says_and_is_the_best_where_the_beam_holds_all(s
     every += start[:, None, None, None] + first[..., None] + second.swapaxes(1, 2)[:, None]
     np.testing.assert_allclose(total, every.min(axis=(1, 2, 3)))
     np.testing.assert_allclose(total, every[np.arange(5), chosen[0], chosen[1], chosen[2]])
+
+
+def test_a_vector_that_signs_say_nothing_of_is_compared_in_full_beside_any_other():
+    assert widest([Doubt(1, np.inf), Doubt(1.3), Doubt(1, 0, 0.02)]) == Doubt(1.3, np.inf, 0.02)
+    assert widest([]) == Doubt(1)
 
 
 def test_the_starter_library_is_wide_and_its_families_have_roots():
