@@ -20,10 +20,10 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 from public_photos import all_photos, is_fitted_on, see
-from skimage.color import rgb2lab
 from wider_names import Name, read_names, widened, with_named_regions
 
 from cbir.analysis.decode import decode
+from cbir.analysis.lab import to_lab
 from cbir.analysis.recipe import Recipe
 from cbir.analysis.regions import Regions
 from cbir.analysis.signature import COLOUR, colour_histogram
@@ -89,7 +89,7 @@ def landscapes(data: Path) -> Iterator[Labelled]:
 
 def fit_colours(data: Path) -> None:
     histograms = np.stack(
-        [colour_histogram(rgb2lab(decode(photo.data, 105).pixels)) for photo in photos(data)]
+        [colour_histogram(to_lab(np.asarray(decode(photo.data, 105).pixels))) for photo in photos(data)]
     )
     variances, axes = np.linalg.eigh(np.cov(histograms.T))
     kept = slice(-(COLOUR.stop - COLOUR.start), None)

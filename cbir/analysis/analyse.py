@@ -2,17 +2,15 @@
 
 import numpy as np
 from PIL import Image
-from skimage.color import rgb2lab
 
 from ..arrays import Array, unit
 from .decode import decode, to_jpeg
 from .directions import contacts, grid_directions, sampled_directions
 from .encoder import encode
 from .features import NAMES
-from .histograms import histogram_vectors, histograms
-from .layers import layers
+from .lab import to_lab
 from .model import PATCH
-from .pooling import pool_patches, region_means
+from .pooling import pool_patches, region_masks, region_means
 from .recipe import Recipe
 from .regions import Regions
 from .result import Analysis
@@ -26,8 +24,8 @@ def analyse(data: bytes, recipe: Recipe) -> Analysis:
     picture = decode(data, recipe.side)
     rows, columns = recipe.grid(picture.width, picture.height)
     scaled = picture.pixels.resize((columns * PATCH, rows * PATCH), Image.Resampling.BICUBIC)
-    rgb = np.asarray(scaled.reduce(2), np.float32) / 255
-    lab = rgb2lab(rgb)
+    small = np.asarray(scaled.reduce(2))
+    rgb, lab = small / np.float32(255), to_lab(small)
     pixels, grey = np.asarray(scaled), np.asarray(scaled.convert("L"), np.float32) / 255
     encoding = encode(pixels) if recipe.encoder == "dinov2" else None
 
@@ -36,12 +34,16 @@ def analyse(data: bytes, recipe: Recipe) -> Analysis:
     elif recipe.segmenter == "waterfall":
         region_map = waterfall(lab, recipe.capacity)
     else:
+        from .layers import layers  # These variants need SciPy, which takes long to import.
+
         region_map = layers(rgb, recipe.capacity)
 
     if encoding:
         appearance = pool_patches(region_map, encoding.patches)
         content = np.concatenate([unit(encoding.photo), unit(encoding.patches.mean(axis=(0, 1)))])
     else:
+        from .histograms import histogram_vectors, histograms
+
         counts = histograms(region_map, pixels, grey)
         appearance, content = histogram_vectors(counts), histogram_vectors(counts.sum(axis=0))
 
@@ -60,6 +62,7 @@ def analyse(data: bytes, recipe: Recipe) -> Analysis:
 
 def describe(region_map: Array, rgb: Array, grey: Array) -> Array:
     """(regions, named features), in [0, 1]. `rgb` has the map's resolution, and `grey` twice that."""
-    features = dict(zip(NAMES, region_means(region_map, rgb.reshape(-1, 3)).T, strict=False))
-    features |= texture_features(region_map, grey) | shape_features(region_map)
+    masks = region_masks(region_map)
+    features = dict(zip(NAMES, region_means(masks, rgb.transpose(2, 0, 1)), strict=False))
+    features |= texture_features(masks, grey) | shape_features(region_map, masks)
     return np.stack([features[name] for name in NAMES], axis=1).clip(0, 1)

@@ -21,7 +21,7 @@ def layers(rgb: Array, most: int) -> Array:
     """At most `most` connected regions, from RGB in [0, 1]."""
     codes = light_levels(ndimage.uniform_filter(rgb, (3, 3, 1))) @ LEVELS ** np.arange(3)
     pieces = Partition.of(label(codes + 1, connectivity=1) - 1, rgb.reshape(-1, 3))
-    return pieces.joined(pieces.ward(pieces.means, most)).region_map
+    return pieces.merged(most).region_map
 
 
 def light_levels(rgb: Array) -> Array:

@@ -7,12 +7,18 @@ import numpy as np
 from ..arrays import Array
 
 
-def region_means(region_map: Array, values: Array) -> Array:
-    """(regions, n) from values of shape (pixels, n), for a small n."""
-    numbers = region_map.ravel()
-    means: Array = (
-        np.array([np.bincount(numbers, column) for column in values.T]).T / np.bincount(numbers)[:, None]
+def region_masks(region_map: Array) -> Array:
+    """(regions, rows, columns) of bool, for a map of few regions."""
+    masks: Array = (
+        region_map.astype(np.uint8) == np.arange(region_map.max() + 1, dtype=np.uint8)[:, None, None]
     )
+    return masks
+
+
+def region_means(masks: Array, planes: Array) -> Array:
+    """(n, regions) from n planes of the map's shape."""
+    weights = masks.reshape(len(masks), -1).astype(np.float32)
+    means: Array = planes.reshape(len(planes), -1) @ weights.T / weights.sum(axis=1)
     return means
 
 

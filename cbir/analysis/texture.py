@@ -6,14 +6,16 @@ from ..arrays import Array
 from .pooling import region_means
 
 
-def texture_features(region_map: Array, grey: Array) -> dict[str, Array]:
+def texture_features(masks: Array, grey: Array) -> dict[str, Array]:
     """The range of Haar detail in each region, across and down, at two scales.
 
     `grey` is in [0, 1] and has twice the map's resolution. A range runs one standard deviation
     either side of the mean, so that a few pixels on the region's edge don't set it.
     """
-    a, b, c, d = grey[::2, ::2], grey[::2, 1::2], grey[1::2, ::2], grey[1::2, 1::2]
-    smooth = np.pad((a + b + c + d) / 4, ((0, 1), (0, 1)), mode="edge")
+    a, b, c, d = (np.ascontiguousarray(grey[y::2, x::2]) for y in (0, 1) for x in (0, 1))
+    smooth = (a + b + c + d) / 4
+    smooth = np.vstack([smooth, smooth[-1:]])
+    smooth = np.hstack([smooth, smooth[:, -1:]])
     scales = {
         "fine": (a, b, c, d),
         "coarse": (smooth[:-1, :-1], smooth[:-1, 1:], smooth[1:, :-1], smooth[1:, 1:]),
@@ -23,11 +25,11 @@ def texture_features(region_map: Array, grey: Array) -> dict[str, Array]:
         details[f"texture_x_{scale}"] = a - b + c - d
         details[f"texture_y_{scale}"] = a + b - c - d
     # Most coefficients are tiny. Their square roots spread over [0, 1].
-    strength = np.abs(np.stack(list(details.values()), axis=-1).reshape(-1, 4)) / 2
-    mean, square = np.hsplit(region_means(region_map, np.hstack([np.sqrt(strength), strength])), 2)
+    strength = np.abs(np.stack(list(details.values()))) / 2
+    mean, square = np.split(region_means(masks, np.concatenate([np.sqrt(strength), strength])), 2)
     deviation = np.sqrt(np.maximum(square - mean**2, 0))
     return {
-        f"{name}_{end}": mean[:, column] + sign * deviation[:, column]
-        for column, name in enumerate(details)
+        f"{name}_{end}": mean[row] + sign * deviation[row]
+        for row, name in enumerate(details)
         for end, sign in (("low", -1), ("high", 1))
     }

@@ -7,19 +7,17 @@ the level below. A region map is a 2-D array that numbers its regions from 0, wi
 from dataclasses import dataclass
 from functools import lru_cache
 
-import higra
 import numpy as np
-from scipy import ndimage
 
 from ..arrays import Array, unit
-from .pooling import pool_patches, region_means
+from .pooling import pool_patches
+from .ward import ward, ward_costs
 from .watershed import flood
 
 # These three gave the best cross-validated pixel accuracy on the Stanford and MSRC training photos.
 CHROMA = 1.5  # The weight of a* and b* beside lightness.
 COLOUR = 3.0  # The weight of colour, with L* in [0, 1], beside a unit patch vector.
 BASINS_PER_REGION = 7  # Colour alone merges until this many basins are left for each region wanted.
-BORDERS_PER_REGION = 8  # Room that a graph reserves. A plane's regions have six on average.
 BLUR = 0.7  # In pixels. Without it, noise opens a pass in most borders.
 PIXELS_PER_BASIN = 12  # Waterfall levels are cheap and coarse, so they stop once basins are this large.
 
@@ -36,103 +34,68 @@ class Partition:
     @classmethod
     def of(cls, region_map: Array, traits: Array) -> "Partition":
         """`traits` has a row for each pixel."""
-        one, other = _pixel_edges(region_map.shape)
-        area, borders = (
-            np.bincount(region_map.ravel()),
-            _borders(region_map.take(one), region_map.take(other)),
-        )
-        return cls(region_map, area.astype(float), region_means(region_map, traits), borders)
+        area, shape = np.ones(region_map.size), region_map.shape
+        pixels = cls(np.arange(region_map.size).reshape(shape), area, traits, _pixel_edges(shape))
+        return pixels.joined(region_map.ravel())
 
     def joined(self, into: Array) -> "Partition":
         area = np.bincount(into, self.area)
         means = np.array([np.bincount(into, column * self.area) for column in self.means.T]).T / area[:, None]
-        return Partition(into[self.region_map], area, means, _borders(*(into[ends] for ends in self.borders)))
+        return Partition(into.take(self.region_map), area, means, _borders(*map(into.take, self.borders)))
 
-    @property
-    def steps(self) -> Array:
-        """For each border, what joining across it costs by Ward's criterion."""
-        one, other = self.borders
-        step = self.means.take(one, axis=0) - self.means.take(other, axis=0)
-        steps: Array = np.einsum("ij,ij->i", step, step) / (1 / self.area[one] + 1 / self.area[other])
-        return steps
-
-    def ward(self, traits: Array, most: int) -> Array:
-        """Each region's number, once neighbours have joined by Ward's criterion until `most` are left."""
-        if len(self.area) <= most:
-            return np.arange(len(self.area))
-        graph = higra.UndirectedGraph(len(self.area), len(self.borders[0]), BORDERS_PER_REGION)
-        graph.add_edges(*self.borders)
-        tree, _ = higra.binary_partition_tree_ward_linkage(graph, traits.astype(float), self.area, "none")
-        return _cut(tree, most)
+    def merged(self, most: int) -> "Partition":
+        return self.joined(ward(self.area, self.means, *self.borders, most))
 
 
 def waterfall(lab: Array, most: int) -> Array:
     """Millet's segmentation: the first level of the waterfall that has at most `most` regions."""
-    colour, ends = _colour(ndimage.gaussian_filter(lab, (BLUR, BLUR, 0))), _pixel_edges(lab.shape[:2])
-    basins, gradient = (
-        Partition.of(_watershed(colour, lab.shape[:2]), colour),
-        _gradient(colour, lab.shape[:2]),
-    )
-    while len(basins.area) > most:
-        keys, borders = _keys(*(basins.region_map.take(end) for end in ends)), _keys(*basins.borders)
-        passes = np.full(len(borders), np.inf)  # Water spills over the lowest point of a border.
-        np.minimum.at(passes, np.searchsorted(borders, keys[keys >= 0]), gradient[keys >= 0])
-        basins = basins.joined(flood(len(basins.area), *basins.borders, passes))
-    return basins.region_map
+    from scipy import ndimage
+
+    heights = _gradient(_colour(ndimage.gaussian_filter(lab, (BLUR, BLUR, 0))))
+    basins = np.arange(lab.size // 3)
+    while basins.max() >= most:  # Water spills over the lowest point of a border.
+        one, other = map(basins.take, _pixel_edges(lab.shape[:2]))
+        apart = one != other
+        basins = flood(basins.max() + 1, one[apart], other[apart], heights[apart]).take(basins)
+    return basins.reshape(lab.shape[:2])
 
 
 def merged(lab: Array, patches: Array | None, most: int) -> Array:
     """At most `most` connected regions: small waterfall basins, merged by colour, then by patch vectors too."""
-    colour = _colour(lab)
-    basins = Partition.of(_watershed(colour, lab.shape[:2]), colour)
-    while len(basins.area) > len(colour) // PIXELS_PER_BASIN:
-        basins = basins.joined(flood(len(basins.area), *basins.borders, basins.steps))
+    colour, shape, pixels = _colour(lab), lab.shape[:2], lab.size // 3
+    watershed = flood(pixels, *_pixel_edges(shape), _gradient(colour)).reshape(shape)
+    basins = Partition.of(watershed, colour.reshape(3, -1).T)
+    while len(basins.area) > pixels // PIXELS_PER_BASIN:
+        costs = ward_costs(basins.area, basins.means, *basins.borders)
+        basins = basins.joined(flood(len(basins.area), *basins.borders, costs))
     if patches is None:
-        return basins.joined(basins.ward(basins.means, most)).region_map
-    basins = basins.joined(basins.ward(basins.means, most * BASINS_PER_REGION))
+        return basins.merged(most).region_map
+    basins = basins.merged(most * BASINS_PER_REGION)
     traits = np.hstack([COLOUR * basins.means, unit(pool_patches(basins.region_map, unit(patches)))])
-    region_map: Array = basins.ward(traits, most)[basins.region_map]
-    return region_map
+    return ward(basins.area, traits, *basins.borders, most).take(basins.region_map)
 
 
 def _colour(lab: Array) -> Array:
-    return lab.reshape(-1, 3) * np.array([0.01, CHROMA / 100, CHROMA / 100], np.float32)
+    """(3, rows, columns)"""
+    return np.stack([lab[..., 0] * 0.01, lab[..., 1] * (CHROMA / 100), lab[..., 2] * (CHROMA / 100)])
 
 
 @lru_cache(maxsize=16)
 def _pixel_edges(shape: tuple[int, ...]) -> tuple[Array, Array]:
-    """The two ends of each edge of the 4-neighbour graph."""
-    one, other = higra.get_4_adjacency_graph(shape).edge_list()
-    return one, other
+    """The two ends of each edge of the 4-neighbour graph: those across, then those down."""
+    pixels = np.arange(shape[0] * shape[1]).reshape(shape)
+    return np.append(pixels[:, :-1], pixels[:-1]), np.append(pixels[:, 1:], pixels[1:])
 
 
-def _gradient(colour: Array, shape: tuple[int, ...]) -> Array:
-    one, other = _pixel_edges(shape)
-    step = colour.take(one, axis=0) - colour.take(other, axis=0)
-    squared: Array = np.einsum("ij,ij->i", step, step)
-    return squared
-
-
-def _watershed(colour: Array, shape: tuple[int, ...]) -> Array:
-    return flood(len(colour), *_pixel_edges(shape), _gradient(colour, shape)).reshape(shape)
-
-
-def _keys(one: Array, other: Array) -> Array:
-    """A number for each unordered pair of regions, or −1 for a region with itself."""
-    return np.where(one == other, -1, np.minimum(one, other).astype(np.int64) << 32 | np.maximum(one, other))
+def _gradient(colour: Array) -> Array:
+    """The squared step in colour along each of those edges."""
+    steps: Array = np.append(*(np.square(np.diff(colour, axis=axis)).sum(axis=0) for axis in (2, 1)))
+    return steps
 
 
 def _borders(one: Array, other: Array) -> tuple[Array, Array]:
     apart = np.flatnonzero(one != other)
-    keys = np.sort(_keys(one[apart], other[apart]))
-    keys = keys[np.diff(keys, prepend=-1) > 0]
+    one, other = one.take(apart), other.take(apart)
+    keys = np.sort(np.minimum(one, other) << 32 | np.maximum(one, other))
+    keys = np.append(keys[:1], keys[1:].compress(keys[1:] != keys[:-1]))
     return keys >> 32, keys & (2**32 - 1)
-
-
-def _cut(tree: higra.Tree, count: int) -> Array:
-    """Each leaf's part, when the last merges of a binary tree are undone to leave `count` parts."""
-    nodes = np.arange(tree.num_vertices())
-    top = np.where(tree.parents() > len(nodes) - count, nodes, tree.parents())
-    for _ in range(len(nodes).bit_length()):
-        top = top[top]
-    return np.unique(top[: tree.num_leaves()], return_inverse=True)[1]

@@ -9,6 +9,7 @@ from cbir.analysis.directions import contacts, grid_directions, sampled_directio
 from cbir.analysis.features import AREA, NAMES
 from cbir.analysis.histograms import edge_patterns, histograms
 from cbir.analysis.layers import layers, light_levels
+from cbir.analysis.pooling import region_masks
 from cbir.analysis.regions import Regions
 from cbir.analysis.shape import shape_features
 from cbir.analysis.waterfall import waterfall
@@ -152,7 +153,7 @@ def test_the_degree_is_cos_squared_of_the_angle():
 def test_an_island_is_inside_and_a_shore_is_not():
     region_map = np.zeros((30, 30), int)
     region_map[10:15, 10:15], region_map[25:] = 1, 2
-    shapes = shape_features(region_map)
+    shapes = shape_features(region_map, region_masks(region_map))
     features = np.stack([shapes.get(name, np.zeros(3)) for name in NAMES], axis=1)
     regions = Regions.pack(3, features, np.eye(3), *grid_directions(region_map), contacts(region_map))
     assert region_degrees(regions)[0, INSIDE].round(1).tolist() == [[0, 0, 0], [1, 0, 0], [0, 0, 0]]
