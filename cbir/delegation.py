@@ -11,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from .places import open_lock, write_private
+from .places import open_lock, outside_database, write_private
 
 PATIENCE = 120  # Seconds.
 
@@ -66,7 +66,7 @@ def ask_server(home: Path, query: object) -> bytes | None:
 def _build() -> str:
     """A server answers for a command only if both would open the same database, with the same code, on this machine."""
     facts = (
-        os.environ.get("CBIR_DATABASE_URL", "").strip(),
+        outside_database(),
         __file__,
         Path(__file__).stat().st_mtime_ns,
         os.uname().nodename,

@@ -33,6 +33,11 @@ def open_home(home: str | os.PathLike[str] | None = None) -> Path:
     return path
 
 
+def outside_database() -> str:
+    """The URL of the user's own server. It is empty if the database is the embedded one."""
+    return os.environ.get("CBIR_DATABASE_URL", "").strip()
+
+
 def write_private(path: Path, data: bytes) -> None:
     """Replace a file in one step, readable by its owner only."""
     draft = path.with_name(f".{secrets.token_hex(8)}.part")

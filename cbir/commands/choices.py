@@ -1,13 +1,16 @@
 """The options that choose among the variants. A collection remembers them."""
 
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 import cbir
 
+from ..places import open_home, outside_database
 from .terminal import json_option, print_json, print_table, progress_bars
 
 if TYPE_CHECKING:
@@ -60,10 +63,28 @@ def choice_options(command: Command) -> Command:
 @contextmanager
 def opened(choices: Mapping[str, str | None] | None = None) -> Iterator["Collection"]:
     """The collection, showing progress in the terminal, and with any choices that were given."""
-    with progress_bars() as progress, cbir.Collection(progress=progress) as photos:
+    with _starting_database(), progress_bars() as progress, cbir.Collection(progress=progress) as photos:
         if given := {name: value for name, value in (choices or {}).items() if value}:
             photos.patterns.configure(**given)
         yield photos
+
+
+@contextmanager
+def _starting_database() -> Iterator[None]:
+    """Start the embedded server while the rest of cbir is imported. A new one takes as long."""
+    from ..storage.embedded import EmbeddedServer
+
+    if outside_database():
+        yield
+        return
+    server = EmbeddedServer(open_home())
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(import_module, "cbir.collection")
+            server.sockets()
+        yield
+    finally:
+        server.leave()
 
 
 @click.command()

@@ -1,7 +1,6 @@
 """Connections to the collection's database, embedded or outside."""
 
 import logging
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,10 +8,11 @@ from pathlib import Path
 import numpy as np
 import psycopg
 from pgvector.psycopg import register_vector
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg_pool import ConnectionPool
 
 from ..errors import BadInput, CbirError, DatabaseAway
+from ..places import outside_database
 from .embedded import EmbeddedServer
 from .migrate import migrate
 from .session import IdsDumper, Row, Session
@@ -72,7 +72,9 @@ class Database:
             yield session
 
     def _conninfo(self) -> str:
-        return self._server.conninfo() if self._server else self._url
+        if not self._server:
+            return self._url
+        return make_conninfo(host=self._server.sockets(), port=5432, user="cbir", dbname="postgres")
 
     def _check(self, connection: psycopg.Connection[Row]) -> None:
         try:
@@ -83,7 +85,7 @@ class Database:
 
 
 def _outside_url() -> str:
-    url = os.environ.get("CBIR_DATABASE_URL", "").strip()
+    url = outside_database()
     try:
         conninfo_to_dict(url)
     except psycopg.ProgrammingError:

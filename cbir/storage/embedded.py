@@ -17,7 +17,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
-from psycopg.conninfo import make_conninfo
 
 from ..errors import DatabaseAway
 from ..places import locked, open_lock
@@ -55,13 +54,12 @@ class EmbeddedServer:
             self._presence: int | None = open_lock(home / "users.lock")
             fcntl.flock(self._presence, fcntl.LOCK_SH)
 
-    def conninfo(self) -> str:
-        """Where to connect. The server is started, or started again, if it isn't running."""
+    def sockets(self) -> str:
+        """The folder to connect to. The server is started, or started again, if it isn't running."""
         with locked(self._turn):
             if self._presence is None:
                 raise DatabaseAway("The collection is closed.")
-            sockets = self._ensure_running()
-        return make_conninfo(host=sockets, port=5432, user="cbir", dbname="postgres")
+            return self._ensure_running()
 
     def leave(self) -> None:
         if self._presence is None or not self._turn.parent.exists():
