@@ -18,8 +18,9 @@ from .reading import Outcome
 BATCH = 128
 MOST_OUTCOMES = 500  # Each claim steps over the files that are claimed and not yet settled.
 FLUSH_SECONDS = 1.5  # The longest that a finished photo waits for its batch, while others are being analysed.
-AHEAD = 4  # Files in hand for each worker, so that none idles while more are claimed and read...
+AHEAD = 8  # Files in hand for each worker, so that none idles while more are claimed and read...
 MOST_IN_HAND = 2**28  # ...unless they hold this many bytes.
+LOW = 2  # Files submitted for each worker, at which more follow.
 
 
 class RecipeChanged(Exception):
@@ -40,6 +41,7 @@ class Batcher:
         self._photos, self._keeper, self._executor = photos, keeper, executor
         self._worker, self._settled = worker, settled
         self._recipe = photos.state.recipe
+        self._held: dict[bytes, tuple[int, bytes]] = {}  # Sizes and contents, not yet submitted.
         self._running: dict[Future[Analysis], tuple[bytes, int]] = {}
         self._waiting: dict[bytes, list[Outcome]] = {}  # For each content that is not yet stored.
         self._analysed: list[NewPhoto] = []
@@ -62,22 +64,17 @@ class Batcher:
         digest = outcome.hash or b""
         if digest in self._waiting:
             self._waiting[digest].append(outcome)
-        elif digest in self._stored or self._keeper.value("analysed_photo", hash=digest):
+        elif digest in self._stored:
             self._record([outcome])
         else:
-            self._waiting[digest] = [outcome]
-            self._running[self._executor.submit(Analyse(self._recipe), data)] = digest, size
-        while (
-            len(self._running) >= AHEAD * self._executor.size
-            or sum(n for _, n in self._running.values()) > MOST_IN_HAND
-        ):
-            self._collect()
+            self._waiting[digest], self._held[digest] = [outcome], (size, data)
         self._collect(0)
+        while self._is_full():
+            self._collect()
 
     def is_busy(self) -> bool:
         """Wait a moment for what is in hand, and say whether more is."""
-        if self._running:
-            self._collect()
+        self._collect()
         if not self._running:
             self._flush()
             self._finish_storing()
@@ -86,7 +83,24 @@ class Batcher:
     def _record(self, outcomes: list[Outcome]) -> None:
         self._outcomes |= {outcome.location: outcome for outcome in outcomes}
 
+    def _is_full(self) -> bool:
+        sizes = [size for size, _ in self._held.values()] + [size for _, size in self._running.values()]
+        return len(sizes) >= AHEAD * self._executor.size or sum(sizes) > MOST_IN_HAND
+
+    def _submit(self) -> None:
+        """Before the workers run short, give them the held files whose content is new. One query asks of all."""
+        if not self._held or len(self._running) > LOW * self._executor.size:
+            return
+        known = {digest for _, digest in self._keeper.rows("analysed_photos", hashes=list(self._held))}
+        for digest, (size, data) in self._held.items():
+            if digest in known:
+                self._record(self._waiting.pop(digest))
+            else:
+                self._running[self._executor.submit(Analyse(self._recipe), data)] = digest, size
+        self._held = {}
+
     def _collect(self, patience: float = 0.3) -> None:
+        self._submit()
         for future in wait(self._running, patience, FIRST_COMPLETED).done:
             digest, size = self._running.pop(future)
             try:
@@ -95,6 +109,7 @@ class Batcher:
                 self._record(
                     [Outcome(o.location, "skipped", reason=str(error)) for o in self._waiting.pop(digest)]
                 )
+        self._submit()
         if self._storing and self._storing.done():
             self._finish_storing()
         outcomes = len(self._outcomes) + sum(len(self._waiting[photo.hash]) for photo in self._analysed)

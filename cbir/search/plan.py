@@ -112,7 +112,7 @@ class Planner:
         """A file that the collection holds needs no second analysis."""
         if not isinstance(example.image, bytes):
             return example
-        photo = self._session.value("analysed_photo", hash=hashlib.sha256(example.image).digest())
+        photo = self._session.value("analysed_photos", hashes=[hashlib.sha256(example.image).digest()])
         return example if photo is None else msgspec.structs.replace(example, image=None, photo=photo)
 
     def _marked(self, ids: list[int]) -> list[tuple[Example, Array]]:

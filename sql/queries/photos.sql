@@ -2,8 +2,8 @@
 -- One writer of photos at a time, for a few milliseconds each. That rules out deadlocks between ingests.
 SELECT pg_advisory_xact_lock(hashtext('cbir'), 3)
 
--- name: analysed_photo
-SELECT id FROM photo JOIN analysis ON photo_id = id WHERE hash = %(hash)s
+-- name: analysed_photos
+SELECT id, hash FROM photo JOIN analysis ON photo_id = id WHERE hash = ANY (%(hashes)s)
 
 -- name: add_photos
 -- Returns those that still need their analysis stored.
