@@ -4,6 +4,7 @@ Each wanted object takes its cheapest thing or part, which gives a bound. For th
 running, the readings are then paired, with relations and overlaps judged from boxes.
 """
 
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -45,8 +46,8 @@ class Forecast:
         self._paired = sorted(
             {n for pair in twins + [(k.subject, k.object) for k in self._links] for n in pair}
         )
-        self.bounds, self._least = np.full(size, np.inf, np.float32), np.zeros(size, np.float32)
-        self._readings = side_by_side(self._bound, stretches(things))
+        self.bounds = np.full(size, np.inf, np.float32)
+        self._readings = side_by_side(partial(self._bound, np.empty_like(self.bounds)), stretches(things))
 
     def costs(self, ids: Array) -> Array:
         """With the relations, and with no thing taken twice. `ids` are in order."""
@@ -59,23 +60,23 @@ class Forecast:
         surplus = np.concatenate(side_by_side(lambda batch: self._surplus(batch, readings), batches))
         return np.asarray(self.bounds[ids] + self._scale * surplus)
 
-    def _bound(self, things: dict[int, Things]) -> dict[int, list[Columns]]:
+    def _bound(self, least: Array, things: dict[int, Things]) -> dict[int, list[Columns]]:
         """Fill in some blocks' bounds. Returns the readings there of the objects that are to be paired."""
         whole, kept = joined({first: block.of([WHOLE]) for first, block in things.items()}), {}
         self.bounds[whole["photo"]] = whole["salience"] * np.float32(self._sketch.left_out * SALIENCE_STEP)
         span = slice(min(things), whole["photo"].max(initial=0) + 1)
         for number, sought in enumerate(self._sought):
             if sought.wanted.need == "forbidden":
-                self._least[span] = 0
+                least[span] = 0
                 for rows in sought.barred(things, self._parts):
-                    np.maximum.at(self._least, rows["photo"], rows["cost"] / self._scale)
+                    np.maximum.at(least, rows["photo"], rows["cost"] / self._scale)
             else:
-                self._least[span], found = sought.missing, list(sought.readings(things, self._parts))
+                least[span], found = sought.missing, list(sought.readings(things, self._parts))
                 for rows in found:
-                    np.minimum.at(self._least, rows["photo"], rows["cost"])
+                    np.minimum.at(least, rows["photo"], rows["cost"])
                 if number in self._paired:
                     kept[number] = found
-            self.bounds[span] += self._least[span]
+            self.bounds[span] += least[span]
         self.bounds[span] *= self._scale
         return kept
 
