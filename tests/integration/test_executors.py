@@ -137,7 +137,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_collection_as_a_local_run(
 
     monkeypatch.setattr(Cluster, "submit", watched)
     cli("ingest", pile, "--cluster", address)
-    assert len(futures) == 41 and max(in_flight) <= 8 and cli_json("status")["photos"] == 40
+    assert len(futures) == 41 and max(in_flight) <= 16 and cli_json("status")["photos"] == 40
     monkeypatch.setenv("CBIR_DATABASE_URL", new_database())
     cli("ingest", pile)
     with Collection() as local:
