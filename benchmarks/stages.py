@@ -18,6 +18,7 @@ from cbir.analysis.regions import Regions
 from cbir.analysis.transformer import Affine, Graph
 from cbir.index.parts import photo_parts
 from cbir.index.things import photo_things
+from cbir.index.tints import photo_tints
 from cbir.memory import reuse_memory
 from cbir.recognition.labelling import label
 from cbir.recognition.library import starter_library
@@ -53,7 +54,8 @@ def stages(files):
     spent["Scaling, colour, directions and signature"] -= sum(spent[title] for title in STAGES.values())
     for batch in (regions[start : start + 25] for start in range(0, len(files), 25)):
         scene, ids = Scene(batch, clocked("Label", label)(batch, library)), range(len(batch))
-        spent["Index"] += timed(photo_things, scene, library, ids) + timed(photo_parts, batch, ids)
+        spent["Index"] += timed(photo_things, scene, library, ids) + timed(photo_tints, scene, ids)
+        spent["Index"] += timed(photo_parts, batch, ids)
     return {name: 1000 * seconds / len(files) for name, seconds in spent.items()}
 
 

@@ -67,3 +67,4 @@ def warm_up(photos: Collection) -> None:
             for blocks in index.things, index.signatures:
                 blocks.get(session)
             index.parts.get(session, recipe.width)
+            index.tints.get(session)

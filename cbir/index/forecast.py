@@ -1,6 +1,6 @@
 """Foretell a sketch's cost for every photo, as the matcher would charge it.
 
-Each wanted object takes its cheapest thing or part, which gives a bound. For the photos that it leaves in the
+Each wanted object takes its cheapest thing, tint or part, which gives a bound. For the photos that it leaves in the
 running, the readings are then paired, with relations and overlaps judged from boxes.
 """
 
@@ -15,8 +15,9 @@ from ..recognition.relations import inside
 from ..search.links import ASPECT, Link, lead_degrees
 from ..search.matching import TEMPERATURE, Sketch, weight_of
 from ..search.pairing import Pair, barring, best_pairing, cheapest_options, of_options
+from ..search.wanted import Wanted
 from ..threads import side_by_side
-from .mirror import Columns, Things, joined, stretches
+from .mirror import Columns, Held, Things, joined, stretches
 from .records import CENTRES, SALIENCE_STEP, STEPS, WHOLE, boxes_of
 from .sought import Sought
 
@@ -29,25 +30,22 @@ FRAME = np.array([ASPECT, 1], np.float32)
 class Forecast:
     """Costs are negative logarithms of scores, for `size` ids, and infinite where there is no photo."""
 
-    def __init__(
-        self,
-        sketch: Sketch,
-        library: Library,
-        things: dict[int, Things],
-        parts: dict[int, Columns],
-        size: int,
-    ) -> None:
-        self._sketch, self._parts = sketch, parts
-        self._sought = [Sought(wanted, sketch, library) for wanted in sketch.objects]
+    def __init__(self, sketch: Sketch, library: Library, held: Held, size: int) -> None:
+        self._sketch, self._sought = (
+            sketch,
+            [Sought(wanted, sketch, library, held) for wanted in sketch.objects],
+        )
         wanted = {n: one for n, one in enumerate(sketch.objects) if one.need != "forbidden"}
         self._scale = np.float32(1 / max(sum(map(weight_of, wanted.values())), 1) / TEMPERATURE)
         self._links = [link for link in sketch.links if sketch.link_weight(link) >= STRONG_LINK]
-        twins = [pair for pair in combinations(wanted, 2) if wanted[pair[0]].is_same_kind(wanted[pair[1]])]
+        rivals = [(i, j) for i, j in combinations(wanted, 2) if _contend(wanted[i], wanted[j])]
         self._paired = sorted(
-            {n for pair in twins + [(k.subject, k.object) for k in self._links] for n in pair}
+            {n for pair in rivals + [(k.subject, k.object) for k in self._links] for n in pair}
         )
         self.bounds = np.full(size, np.inf, np.float32)
-        self._readings = side_by_side(partial(self._bound, np.empty_like(self.bounds)), stretches(things))
+        self._readings = side_by_side(
+            partial(self._bound, np.empty_like(self.bounds)), stretches(held.things)
+        )
 
     def costs(self, ids: Array) -> Array:
         """With the relations, and with no thing taken twice. `ids` are in order."""
@@ -68,10 +66,10 @@ class Forecast:
         for number, sought in enumerate(self._sought):
             if sought.wanted.need == "forbidden":
                 least[span] = 0
-                for rows in sought.barred(things, self._parts):
+                for rows in sought.barred(things):
                     np.maximum.at(least, rows["photo"], rows["cost"] / self._scale)
             else:
-                least[span], found = sought.missing, list(sought.readings(things, self._parts))
+                least[span], found = sought.missing, list(sought.readings(things))
                 for rows in found:
                     np.minimum.at(least, rows["photo"], rows["cost"])
                 if number in self._paired:
@@ -104,6 +102,8 @@ class Forecast:
                 "centre": of_options(CENTRES[some["centre"]], rows),
                 "is_found": rows >= 0,
             }
+            if "regions" in some:
+                options[number]["regions"] = of_options(some["regions"], rows)
         costs = {number: one["cost"] for number, one in options.items()}
         cheapest = sum((cost[:, 0] for cost in costs.values()), np.zeros(len(ids), np.float32))
         return best_pairing(-cheapest, costs, self._pair_costs(options))[0].clip(min=0)
@@ -117,17 +117,23 @@ class Forecast:
         for first, second in combinations(options, 2):
             if not objects[first].may_share(objects[second]):
                 one, other = _crossed(options[first], options[second])
-                # Two readings of one thing mostly share three edges, and two cows are not one cow twice.
-                shared = sum(
-                    np.abs(one["box"][..., edge] - other["box"][..., edge]) < 1.5 / STEPS for edge in range(4)
-                )
-                is_same = (
-                    shared >= 3
-                    if objects[first].is_same_kind(objects[second])
-                    else (shared == 4) & (one["centre"] == other["centre"]).all(axis=-1)
-                )
-                pairs.append((first, second, barring(is_same & one["is_found"] & other["is_found"])))
+                is_twin = objects[first].is_same_kind(objects[second])
+                pairs.append((first, second, barring(_clash(one, other, is_twin))))
         return pairs
+
+
+def _contend(one: Wanted, other: Wanted) -> bool:
+    return one.is_same_kind(other) or (one.is_bare_colour and other.is_bare_colour)
+
+
+def _clash(one: Columns, other: Columns, is_twin: bool) -> Array:
+    """Whether two readings take the same regions. Only tints say which theirs are."""
+    if "regions" in one and "regions" in other:
+        return np.asarray(one["regions"] & other["regions"] > 0)
+    # Two readings of one thing mostly share three edges, and two cows are not one cow twice.
+    shared = sum(np.abs(one["box"][..., edge] - other["box"][..., edge]) < 1.5 / STEPS for edge in range(4))
+    is_same = shared >= 3 if is_twin else (shared == 4) & (one["centre"] == other["centre"]).all(axis=-1)
+    return np.asarray(is_same & one["is_found"] & other["is_found"])
 
 
 def _crossed(one: Columns, other: Columns) -> tuple[Columns, Columns]:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -9,9 +10,11 @@ from pgvector import HalfVector
 
 from ..analysis.signature import SIZE
 from ..arrays import Array
+from ..search.matching import Sketch
 from ..storage.session import Session
 from ..words.model import WIDTH
-from .records import BLOCK, THING, part_type
+from .records import BLOCK, THING, TINT, part_type
+from .tints import Tints
 
 Block = TypeVar("Block")
 Columns = dict[str, Array]
@@ -70,7 +73,23 @@ class Index:
         self.signatures = Blocks("signature", _signatures)
         self.meanings = Blocks("meaning", _meanings)
         self.things = Blocks("things", _things)
+        self.tints = Blocks("things", _tints)  # They are written together.
         self.parts = Blocks("parts", _parts)
+
+    def held_for(self, session: Session, sketch: Sketch, width: int) -> "Held":
+        tints = self.tints.get(session) if sketch.needs_tints else {}
+        return Held(
+            self.things.get(session), tints, self.parts.get(session, width) if sketch.needs_parts else {}
+        )
+
+
+@dataclass(frozen=True)
+class Held:
+    """Blocks by first id. Tints and parts are left out where a sketch needs none."""
+
+    things: dict[int, Things]
+    tints: dict[int, Tints]
+    parts: dict[int, Columns]
 
 
 def stretches(blocks: dict[int, Block]) -> list[dict[int, Block]]:
@@ -103,6 +122,10 @@ def _signs(data: bytes | None, size: int) -> Columns:
 
 def _things(session: Session, span: dict[str, int]) -> Things:
     return Things(np.frombuffer(session.value("things_block", **span) or b"", THING))
+
+
+def _tints(session: Session, span: dict[str, int]) -> Tints:
+    return Tints(np.frombuffer(session.value("tints_block", **span) or b"", TINT))
 
 
 def _parts(session: Session, span: dict[str, int], width: int) -> Columns:

@@ -1,4 +1,4 @@
-"""The stored records of a photo's objects: things by label, and parts by appearance."""
+"""The stored records of a photo's objects: things by label, tints by colour, and parts by appearance."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -34,11 +34,24 @@ THING = np.dtype(
         ),  # In 127ths, of the pattern in the photo. 128 is added if a label there is of its family.
     ]
 )
-WHOLE = 0  # One record for each photo, with the salience of all that is in it.
+TINT = np.dtype(
+    [
+        *(field for field in _PLACE if field[0] != "colour"),
+        ("shade", "<u2"),  # A row of SHADES.
+        ("key", "u1"),  # A row of the palette.
+        ("cost", "u1"),
+        ("salience", "u1"),
+        ("regions", "<u8"),  # A bit for each.
+    ]
+)
+WHOLE = 0  # One thing for each photo, with the salience of all that is in it.
 
 SPANS = np.stack(np.divmod(np.arange(64 * 64), 64), axis=1).astype(np.float32) / STEPS
-COLOURS = (np.indices((6, 6, 6), np.float32).reshape(3, -1).T + 0.5) / 6
-CENTRES = (np.indices((16, 16), np.float32).reshape(2, -1).T + 0.5) / 16
+_GRIDS = {"colour": (COLOUR, (6, 6, 6)), "shade": (COLOUR, (16, 16, 16)), "centre": (CENTRE, (16, 16))}
+COLOURS, SHADES, CENTRES = (
+    (np.indices(levels, np.float32).reshape(len(levels), -1).T + 0.5) / levels[0]
+    for _, levels in _GRIDS.values()
+)
 AREAS = (np.maximum(np.arange(256, dtype=np.float32), 1) / 255) ** 2
 
 
@@ -48,7 +61,7 @@ def part_type(width: int) -> np.dtype[np.void]:
 
 
 def placed(kind: np.dtype[np.void], regions: Regions, ids: Array, photo: Array, members: Array) -> Array:
-    """A record for each group of regions, with the fields that both kinds have. `photo` says whose each is."""
+    """A record for each group of regions, with its place and colour. `photo` says whose each is."""
     records, (owner, region) = np.zeros(len(photo), kind), np.nonzero(members)
     starts, features = np.flatnonzero(np.diff(owner, prepend=-1)), regions.features[photo[owner], region]
     area, boxes = (
@@ -58,7 +71,8 @@ def placed(kind: np.dtype[np.void], regions: Regions, ids: Array, photo: Array, 
     spans = np.minimum.reduceat(boxes[:, :2], starts) * 64 + np.maximum.reduceat(boxes[:, 2:], starts)
     records["photo"], records["size"] = ids[photo] % BLOCK, np.sqrt(area.clip(0, 1)) * 255 + 0.5
     records["across"], records["down"] = spans.T
-    for field, columns, levels in ("colour", COLOUR, (6, 6, 6)), ("centre", CENTRE, (16, 16)):
+    for field in _GRIDS.keys() & set(kind.names or ()):
+        columns, levels = _GRIDS[field]
         means = np.add.reduceat(features[:, columns] * features[:, AREA, None], starts) / area[:, None]
         records[field] = np.ravel_multi_index(tuple((means * levels).astype(int).T), levels, "clip")
     return records
@@ -73,7 +87,7 @@ def by_photo(records: Array, rows: Array, photos: int) -> Iterator[bytes]:
     """The bytes of each photo's records. `rows` says whose each record is."""
     order = np.argsort(rows, kind="stable")
     data, starts = (
-        records[order].tobytes(),
+        records.take(order).tobytes(),
         np.searchsorted(rows[order], np.arange(photos + 1)) * records.itemsize,
     )
     return (data[start:stop] for start, stop in pairwise(starts.tolist()))

@@ -1,4 +1,4 @@
-"""One wanted object, as tables over the index's codes: which things and parts might be it, and at what cost."""
+"""One wanted object, as tables over the index's codes: which things, tints and parts might be it, and at what cost."""
 
 from collections.abc import Iterator
 
@@ -10,27 +10,33 @@ from ..search import costs
 from ..search.colours import colour_odds
 from ..search.matching import Sketch, weight_of
 from ..search.wanted import ALIKE, LIKENESS_SLOPE, Wanted
-from .mirror import Columns, Things, joined
-from .records import AREAS, BLOCK, COLOURS, COST_STEP, SALIENCE_STEP, SPANS, boxes_of
+from .mirror import Columns, Held, Things, joined
+from .records import AREAS, BLOCK, COLOURS, COST_STEP, SALIENCE_STEP, SHADES, SPANS, boxes_of
 from .signs import Probe
+from .tints import PALETTE, nearest_keys
 
 UNSURE = 0.5  # For a part whose photo has the wanted label, perhaps elsewhere.
-# The shares of a block's parts that are worth costing, by likeness and by colour. Many are nearly of a colour.
-BY_LIKENESS, BY_COLOUR = 0.12, 0.4
+WORTH_COSTING = 0.12  # The share of a block's parts.
 PLACE = "photo", "across", "down", "centre"
 
 
 class Sought:
-    """Its methods take some blocks of things and of parts, by first id."""
+    """Its methods take some of the held blocks of things, and work on those ids."""
 
-    def __init__(self, wanted: Wanted, sketch: Sketch, library: Library) -> None:
+    def __init__(self, wanted: Wanted, sketch: Sketch, library: Library, held: Held) -> None:
+        self._held = held
         self.wanted, self._weight = wanted, np.float32(weight_of(wanted))
         self.missing = self._weight * np.float32(costs.MISSING)
         self._keys = library.keys(wanted.name) if wanted.family else ()
         self._probe, self._odds = _probe(wanted)
         self._doubt = costs.odds_cost(self._odds)
         if wanted.colour is not None:
-            self._by_colour = costs.odds_cost(colour_odds(COLOURS, wanted.colour))
+            self._by_colour = _colour_costs(COLOURS, wanted.colour)
+            # What a tint costs more as this colour than as the palette's.
+            self._shifts = {
+                key: _colour_costs(SHADES, wanted.colour) - _colour_costs(SHADES, PALETTE[key])
+                for key in nearest_keys(wanted.colour)
+            }
         self._exact = np.float32(0 if wanted.box is None else 2 * sketch.exactness)
         self._by_size = max(0, 1 - self._exact) * costs.faintness_cost(AREAS)
         self._left_out = np.float32(sketch.left_out * SALIENCE_STEP * (not sketch.is_part(wanted)))
@@ -40,9 +46,9 @@ class Sought:
             ]
             self._by_size += self._exact * costs.hollowness_cost(AREAS, float(wanted.field.mean()))
 
-    def readings(self, things: dict[int, Things], parts: dict[int, Columns]) -> Iterator[Columns]:
+    def readings(self, things: dict[int, Things]) -> Iterator[Columns]:
         """Their places, and what the matcher would charge for each."""
-        for rows, cost in self._doubted(things, parts):
+        for rows, cost in self._doubted(things):
             cost += self._by_size.take(rows["size"])
             if self._exact:
                 error = self._errors[0].take(rows["across"]) + self._errors[1].take(rows["down"])
@@ -50,22 +56,25 @@ class Sought:
             cost = self._weight * costs.capped(cost)
             if self._left_out and "salience" in rows:
                 cost -= rows["salience"] * self._left_out
-            yield {name: rows[name] for name in PLACE} | {"cost": cost.astype(np.float32, copy=False)}
+            place = {name: rows[name] for name in (*PLACE, "regions") if name in rows}
+            yield place | {"cost": cost.astype(np.float32, copy=False)}
 
-    def barred(self, things: dict[int, Things], parts: dict[int, Columns]) -> Iterator[Columns]:
+    def barred(self, things: dict[int, Things]) -> Iterator[Columns]:
         """For a forbidden object: the negative logarithm of what each reading leaves of its photo's score."""
-        for rows, cost in self._doubted(things, parts):
-            presence = (
-                np.exp(-cost / costs.BELIEF) if self.wanted.needs_parts else (rows["presence"] & 127) / 127
-            )
+        for rows, cost in self._doubted(things):
+            is_label = self.wanted.colour is None and not self._probe
+            presence = (rows["presence"] & 127) / 127 if is_label else np.exp(-cost / costs.BELIEF)
             if self.wanted.box is not None:
                 presence *= self.wanted.reaches(boxes_of(rows))
             yield {"photo": rows["photo"], "cost": -np.log(1.001 - presence, dtype=np.float32)}
 
-    def _doubted(
-        self, things: dict[int, Things], parts: dict[int, Columns]
-    ) -> Iterator[tuple[Columns, Array]]:
-        """Things and parts that might be the object, and the cost of the doubt that each is."""
+    def _doubted(self, things: dict[int, Things]) -> Iterator[tuple[Columns, Array]]:
+        """Things, tints and parts that might be the object, and the cost of the doubt that each is."""
+        tints, parts = self._held.tints, self._held.parts
+        if self.wanted.is_bare_colour:
+            for key, shift in self._shifts.items():
+                rows = joined({first: tints[first].of(key) for first in things})
+                yield rows, (rows["cost"] * np.float32(COST_STEP) + shift.take(rows["shade"])).clip(min=0)
         if self._keys and not self._probe:
             rows = joined({first: block.of(self._keys) for first, block in things.items()})
             yield rows, rows["cost"] * np.float32(COST_STEP) + self._colour_cost(rows)
@@ -83,14 +92,18 @@ class Sought:
             labelled, least = things.of(self._keys), np.full(BLOCK, 255, np.uint8)
             np.minimum.at(least, labelled["photo"], labelled["cost"])
             cost += least.take(parts["photo"]) * np.float32(COST_STEP) + UNSURE
-        sample, share = np.sort(cost[::64]), BY_LIKENESS if self._probe or self._keys else BY_COLOUR
+        sample = np.sort(cost[::64])
         near = np.flatnonzero(
-            cost <= (sample[int(share * len(sample))] if len(cost) > BLOCK // 2 else np.inf)
+            cost <= (sample[int(WORTH_COSTING * len(sample))] if len(cost) > BLOCK // 2 else np.inf)
         )
         return {name: parts[name].take(near) for name in (*PLACE, "size")} | {"cost": cost.take(near)}
 
     def _colour_cost(self, rows: Columns) -> Array:
         return np.zeros(1, np.float32) if self.wanted.colour is None else self._by_colour.take(rows["colour"])
+
+
+def _colour_costs(colours: Array, wanted: Array) -> Array:
+    return costs.odds_cost(colour_odds(colours, wanted))
 
 
 def _probe(wanted: Wanted) -> tuple[Probe | None, Array]:

@@ -16,23 +16,41 @@ SAME_BOX = 0.03  # A reading whose edges all lie this near a cheaper one's foret
 
 
 def photo_things(scene: Scene, library: Library, ids: Sequence[int]) -> Iterator[bytes]:
-    numbers, salience = np.array(ids), costs.salience(scene)
+    numbers = np.array(ids)
     photo, keys, presence, objects, degrees = _of_patterns(scene, library)
-    cost = costs.identity_cost(objects, degrees.of(objects), 0.5)
-    kept = _best(objects.photo, objects.box, cost + costs.faintness_cost(objects.area) / 2)
-    row, shares = objects.photo[kept], objects.shares[kept]
-    records = placed(THING, scene.regions, numbers, photo[row], shares > 0)
-    records["key"], records["presence"], records["cost"] = (
-        keys[row],
-        presence[row],
-        _steps(cost[kept], COST_STEP),
+    kept, records = best_readings(
+        THING, scene, numbers, photo[objects.photo], objects, degrees.of(objects), READINGS, DEARER
     )
-    records["salience"] = _steps(((shares > 0) * salience[photo[row]]).sum(axis=1), SALIENCE_STEP)
-    wholes = np.zeros(len(ids), THING)
-    wholes["photo"], wholes["salience"] = numbers % BLOCK, _steps(salience.sum(axis=1), SALIENCE_STEP)
+    row, wholes = objects.photo[kept], np.zeros(len(ids), THING)
+    records["key"], records["presence"] = keys[row], presence[row]
+    wholes["photo"], wholes["salience"] = numbers % BLOCK, _steps(scene.salience.sum(axis=1), SALIENCE_STEP)
     return by_photo(
         np.concatenate([wholes, records]), np.concatenate([np.arange(len(ids)), photo[row]]), len(ids)
     )
+
+
+def best_readings(
+    kind: np.dtype[np.void],
+    scene: Scene,
+    ids: Array,
+    photo: Array,
+    objects: Objects,
+    degrees: Degrees,
+    most: int,
+    dearer: float,
+) -> tuple[Array, Array]:
+    """Which objects are kept, and their records. `photo` says whose each object is."""
+    cost = costs.identity_cost(objects, degrees, 0.5)
+    kept = _best(objects.photo, objects.box, cost + costs.faintness_cost(objects.area) / 2, most, dearer)
+    members = objects.shares[kept] > 0
+    records = placed(kind, scene.regions, ids, photo[kept], members)
+    records["cost"] = _steps(cost[kept], COST_STEP)
+    records["salience"] = salience_steps(scene, photo[kept], members)
+    return kept, records
+
+
+def salience_steps(scene: Scene, photo: Array, members: Array) -> Array:
+    return _steps(np.einsum("ij,ij->i", members, scene.salience.take(photo, axis=0)), SALIENCE_STEP)
 
 
 def _of_patterns(scene: Scene, library: Library) -> tuple[Array, Array, Array, Objects, Degrees]:
@@ -58,16 +76,16 @@ def _of_patterns(scene: Scene, library: Library) -> tuple[Array, Array, Array, O
     return photo, library.ids[pattern], presence + 0.5, objects, degrees
 
 
-def _best(row: Array, boxes: Array, cost: Array) -> Array:
+def _best(row: Array, boxes: Array, cost: Array, most: int, dearer: float) -> Array:
     order = np.lexsort((cost, row))
-    order = order[cost[order] <= cost[order][np.searchsorted(row[order], row[order])] + DEARER]
+    order = order[cost[order] <= cost[order][np.searchsorted(row[order], row[order])] + dearer]
     rows, edges, is_new = row[order], boxes[order].T.copy(), np.ones(len(order), bool)
-    for gap in range(1, 2 * READINGS):
+    for gap in range(1, 2 * most):
         is_new[gap:] &= (rows[gap:] != rows[:-gap]) | (
             np.abs(edges[:, gap:] - edges[:, :-gap]) > SAME_BOX
         ).any(axis=0)
     order, rows = order[is_new], rows[is_new]
-    best: Array = order[np.arange(len(order)) - np.searchsorted(rows, rows) < READINGS]
+    best: Array = order[np.arange(len(order)) - np.searchsorted(rows, rows) < most]
     return best
 
 

@@ -7,7 +7,7 @@ blur and with boxes left out. Those that such sketches can't show are set by wha
 import numpy as np
 
 from ..arrays import Array
-from .objects import Objects, Scene
+from .objects import Objects
 from .wanted import Degrees
 
 MISSING = 9.0  # No object at all. Every object costs less, however badly it is placed.
@@ -21,7 +21,6 @@ PROMINENT, FAINT = 0.12, 0.45  # An unplaced object smaller than this costs this
 LABELLED = 0.8  # A region that bears a forbidden label is at least this present...
 NOTICEABLE = 0.005  # ...unless it is smaller than this.
 LEFT_OUT = 3.2  # For a large object that a sketch of the whole frame leaves out.
-SALIENT = (0.03, 0.18)  # Areas, from an object that nobody draws to one that everybody does.
 
 
 def identity_cost(objects: Objects, degrees: Degrees, certainty: float) -> Array:
@@ -84,11 +83,3 @@ def presence(degrees: Degrees, likely: Array, area: Array, certainty: float) -> 
 def capped(cost: Array) -> Array:
     below_missing: Array = MISSING * np.tanh(cost / MISSING)
     return below_missing
-
-
-def salience(scene: Scene) -> Array:
-    """(photos, regions): how odd it would be to leave each out. The regions of a large object add up to 1."""
-    area = scene.labelled_area + 1e-9
-    size = ((area - SALIENT[0]) / (SALIENT[1] - SALIENT[0])).clip(0, 1)
-    shares: Array = scene.area / area * size * scene.possibility[..., 0] * (scene.labels["label"] > 0)
-    return shares

@@ -40,6 +40,10 @@ class Sketch:
         return any(one.needs_parts for one in self.objects)
 
     @property
+    def needs_tints(self) -> bool:
+        return any(one.is_bare_colour for one in self.objects)
+
+    @property
     def needs_labels(self) -> bool:
         return self.left_out > 0 or any(one.family or one.word for one in self.objects)
 
@@ -85,9 +89,7 @@ class Matching:
 
     def __init__(self, scene: Scene, sketch: Sketch) -> None:
         self._sketch, self._boxes = sketch, scene.regions.boxes.copy()
-        self._salience = (
-            costs.salience(scene) * sketch.left_out if sketch.left_out else np.zeros_like(scene.area)
-        )
+        self._salience = scene.salience * sketch.left_out if sketch.left_out else np.zeros_like(scene.area)
         numbered = list(enumerate(sketch.objects))
         self._options = {n: self._best_options(scene, one) for n, one in numbered if one.need != "forbidden"}
         self._degrees = [

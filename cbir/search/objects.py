@@ -13,6 +13,7 @@ from ..analysis.regions import Regions
 from ..arrays import Array
 
 FIRM_JOIN = 0.2  # Two regions that share less than this of the shorter outline merely touch.
+SALIENT = (0.03, 0.18)  # Areas, from an object that nobody draws to one that everybody does.
 
 
 @dataclass(frozen=True)
@@ -65,10 +66,12 @@ class Scene:
         )
 
     @cached_property
-    def labelled_area(self) -> Array:
-        """(photos, regions): the area of that group."""
-        area: Array = (self.members(self.label_groups).astype(np.float32) @ self.area[..., None])[..., 0]
-        return area
+    def salience(self) -> Array:
+        """(photos, regions): how odd it would be to leave each out. The regions of a large object add up to 1."""
+        area = (self.members(self.label_groups).astype(np.float32) @ self.area[..., None])[..., 0] + 1e-9
+        size = ((area - SALIENT[0]) / (SALIENT[1] - SALIENT[0])).clip(0, 1)
+        shares: Array = self.area / area * size * self.possibility[..., 0] * (self.labels["label"] > 0)
+        return shares
 
     def members(self, bits: Array) -> Array:
         """Bits as booleans, on a new last axis."""

@@ -82,7 +82,7 @@ class Candidates:
 
     def _forecasts(self) -> list[Forecast]:
         sketches, state = self._plan.sketches, self._state
-        needs_parts = any(sketch.needs_parts for sketch in sketches)
-        things = self._index.things.get(self._session) if sketches else {}
-        parts = self._index.parts.get(self._session, state.recipe.width) if needs_parts else {}
-        return [Forecast(sketch, state.library, things, parts, self._size) for sketch in sketches]
+        if not sketches:
+            return []
+        held = self._index.held_for(self._session, sketches[0], state.recipe.width)
+        return [Forecast(sketch, state.library, held, self._size) for sketch in sketches]

@@ -47,9 +47,13 @@ class Wanted:
         return self.appearance is not None or self.word is not None
 
     @property
+    def is_bare_colour(self) -> bool:
+        return self.colour is not None and not (self.family or self.needs_appearance)
+
+    @property
     def needs_parts(self) -> bool:
-        """Whether labels alone can't foretell it."""
-        return self.needs_appearance or self.colour is not None
+        """Whether neither a label alone nor a colour alone can foretell it."""
+        return self.needs_appearance or (self.colour is not None and bool(self.family))
 
     def is_same_kind(self, other: "Wanted") -> bool:
         return self.name == other.name and bool(np.all(self.appearance == other.appearance))

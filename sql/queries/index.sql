@@ -29,6 +29,10 @@ FROM meaning WHERE
 SELECT string_agg(things, '') FROM labelling WHERE
 -- include: in_block
 
+-- name: tints_block
+SELECT string_agg(tints, '') FROM labelling WHERE
+-- include: in_block
+
 -- name: parts_block
 SELECT string_agg(parts, '') FROM part WHERE
 -- include: in_block
@@ -54,4 +58,4 @@ DELETE FROM part WHERE
 -- include: among
 
 -- name: unindexed_photos
-SELECT photo_id FROM labelling WHERE things IS NULL
+SELECT photo_id FROM labelling WHERE tints IS NULL

@@ -31,7 +31,7 @@ COPY appearance (photo_id, codes) FROM STDIN (FORMAT BINARY)
 COPY signature (photo_id, vector) FROM STDIN (FORMAT BINARY)
 
 -- name: copy_labellings
-COPY labelling (photo_id, version, patterns, things, labels) FROM STDIN (FORMAT BINARY)
+COPY labelling (photo_id, version, patterns, things, tints, labels) FROM STDIN (FORMAT BINARY)
 
 -- name: stale_photos
 SELECT photo_id FROM labelling WHERE version < %(version)s
@@ -52,7 +52,7 @@ SELECT photo_id, labels FROM labelling WHERE
 -- Locking in order keeps two processes that relabel at once from a deadlock.
 DELETE FROM labelling
 WHERE photo_id IN (SELECT photo_id FROM labelling WHERE photo_id = ANY (%(ids)s) ORDER BY photo_id FOR UPDATE)
-RETURNING photo_id
+RETURNING photo_id, tints
 
 -- name: photo_analysis
 SELECT width, height, taken, jpeg, vector, region_map, geometry, codes, labels

@@ -26,6 +26,8 @@ QUERIES = [
         ]
     },
     {"sketch": [{"colour": "green", "box": LOW}]},
+    {"sketch": [{"colour": "#a0a4b0", "box": HIGH}, {"colour": "brown", "box": LOW}]},
+    {"relations": "sky above grass", "sketch": [{"colour": "red", "need": "forbidden"}]},
     {"photo": 1, "box": [0.2, 0.2, 0.8, 0.8]},
 ]
 
@@ -41,8 +43,8 @@ def test_a_short_shortlist_holds_the_best_photo(photos, query, monkeypatch):
 def foretold(photos, session, **fields):
     state, query = photos.states.get(session), parse_query(fields)
     (sketch,) = Planner(session, state, photos.index, query, BLOCK - 1).plan().sketches
-    things, parts = photos.index.things.get(session), photos.index.parts.get(session, state.recipe.width)
-    return Forecast(sketch, state.library, things, parts, BLOCK), filter_values(query.filters, state.library)
+    held = photos.index.held_for(session, sketch, state.recipe.width)
+    return Forecast(sketch, state.library, held, BLOCK), filter_values(query.filters, state.library)
 
 
 @pytest.mark.parametrize("filters", [{}, {"absent": "gravel"}, {"orientation": "square"}, {"taken": "1999"}])
@@ -70,6 +72,30 @@ def test_a_relation_is_foretold_from_the_reading_that_bears_it_out(photos, tmp_p
         with photos.database.transaction() as session:
             (cost,) = foretold(photos, session, relations=relations)[0].costs(np.array([hit.id]))
         assert hit.score > 0.7 and np.exp(-cost) > 0.7  # A relation that fails leaves at most 0.55.
+
+
+@pytest.mark.parametrize("colours", [["green"], ["#507c40"], ["black", "brown"], ["brown", "green"]])
+def test_colours_are_foretold_as_they_are_scored_though_they_contend_for_regions(photos, colours):
+    sketch = [{"colour": colour, "box": box} for colour, box in zip(colours, (LOW, HIGH), strict=False)]
+    hits = photos.search(sketch=sketch, top=3)
+    with photos.database.transaction() as session:
+        forecast = foretold(photos, session, sketch=sketch)[0]
+    for hit in hits:
+        assert np.exp(-forecast.costs(np.array([hit.id]))) == pytest.approx(hit.score, abs=0.06)
+
+
+def test_relabelling_leaves_the_tints_that_a_new_photo_would_get(photos):
+    def stored():
+        with photos.database.transaction() as session:
+            return session.connection.execute("SELECT photo_id, tints FROM labelling ORDER BY 1").fetchall()
+
+    before = stored()
+    photos.patterns.delete("grass")
+    renewed = stored()
+    with photos.database.transaction() as session:
+        session.connection.execute("UPDATE labelling SET tints = NULL")
+    with Collection():
+        assert stored() == renewed != before
 
 
 def test_the_index_follows_another_process_across_blocks(photos, ids, tmp_path):
@@ -113,9 +139,15 @@ def test_a_copy_scores_the_same_whatever_the_filters_leave_out(photos, samples, 
 
 
 ANALYSES = "(SELECT photo_id, geometry, codes, region_map FROM analysis JOIN appearance USING (photo_id))"
+LABELLINGS = "(SELECT photo_id, version, patterns, labels, things FROM labelling)"
+INDEX = {"labelling": LABELLINGS, "part": "part", "stamp": "stamp"}
 OLD_ROWS = {  # By the last migration of a release: the tables that differ between releases, and their rows.
-    3: {"labelling": "(SELECT photo_id, version, patterns, '{1:1}/9'::sparsevec, labels FROM labelling)"},
-    5: {name: name for name in ("labelling", "part", "stamp")},
+    3: {
+        "analysis": ANALYSES,
+        "labelling": "(SELECT photo_id, version, patterns, '{1:1}/9'::sparsevec, labels FROM labelling)",
+    },
+    5: {"analysis": ANALYSES} | INDEX,
+    6: {"analysis": "analysis", "appearance": "appearance"} | INDEX,
 }
 
 
@@ -136,9 +168,7 @@ def test_a_collection_of_an_earlier_release_opens_whole(photos, schema, new_data
             tables = {
                 name: name for name in ("collection", "source", "photo", "location", "thumbnail", "lesson")
             }
-            for table, rows in (
-                tables | {"analysis": ANALYSES, "signature": "signature"} | OLD_ROWS[schema]
-            ).items():
+            for table, rows in (tables | OLD_ROWS[schema] | {"signature": "signature"}).items():
                 with (
                     source.connection.cursor().copy(f"COPY {rows} TO STDOUT") as out,
                     into.connection.cursor().copy(f"COPY {table} FROM STDIN") as copy,
@@ -150,7 +180,7 @@ def test_a_collection_of_an_earlier_release_opens_whole(photos, schema, new_data
     monkeypatch.setenv("CBIR_DATABASE_URL", url)
     with Collection() as upgraded:
         assert [upgraded.search(**query) for query in QUERIES] == wanted
-        assert upgraded.status().stale_labels == (14 if schema == 5 else 0)  # Indexing relabels too.
+        assert upgraded.status().stale_labels == 0  # Indexing relabels too.
         with upgraded.database.transaction() as session:
             out_of_line = (
                 "SELECT pg_relation_size(reltoastrelid) FROM pg_class WHERE oid = 'appearance'::regclass"
