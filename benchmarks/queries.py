@@ -6,12 +6,23 @@ import re
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 from synthetic import public_photos
 
-from cbir.search.colours import WORDS
+from cbir.search.colours import WORDS, colour_code
 
 NOUNS = re.split(r", |\n", (Path(__file__).parent.parent / "scripts/nouns.txt").read_text().strip())
-KINDS = ["example", "upload", "object", "sketch", "relations", "text", "colours", "new word"]
+KINDS = [
+    "example",
+    "upload",
+    "object",
+    "sketch",
+    "relations",
+    "text",
+    "colours",
+    "picked colours",
+    "new word",
+]
 FILTERS = [
     {"taken": "2012"},
     {"present": "sky", "absent": "person"},
@@ -41,6 +52,11 @@ def queries(photos, data, seed=0):
             kinds["sketch"].append({"sketch": traced})
             colours = [{"colour": paint.choice(list(WORDS)), "box": one["box"]} for one in traced[:2]]
             kinds["colours"].append({"sketch": colours})
+            pixels = np.asarray(Image.open(path).convert("RGB").resize((4, 4))).reshape(-1, 3) / 255
+            picked = [
+                one | {"colour": colour_code(pixels[n])} for one, n in zip(colours, (1, 14), strict=True)
+            ]
+            kinds["picked colours"].append({"sketch": picked})
             kinds["relations"].append({"relations": f"{upper['label']} above {lower['label']}, no bus"})
     return kinds
 

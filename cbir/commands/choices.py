@@ -71,7 +71,7 @@ def opened(choices: Mapping[str, str | None] | None = None) -> Iterator["Collect
 
 @contextmanager
 def _starting_database() -> Iterator[None]:
-    """Start the embedded server while the rest of cbir is imported. A new one takes as long."""
+    """Start the embedded server while the rest of cbir is imported. Making a new one takes a second."""
     from ..storage.embedded import EmbeddedServer
 
     if outside_database():

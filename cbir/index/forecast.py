@@ -31,10 +31,8 @@ class Forecast:
     """Costs are negative logarithms of scores, for `size` ids, and infinite where there is no photo."""
 
     def __init__(self, sketch: Sketch, library: Library, held: Held, size: int) -> None:
-        self._sketch, self._sought = (
-            sketch,
-            [Sought(wanted, sketch, library, held) for wanted in sketch.objects],
-        )
+        self._sketch = sketch
+        self._sought = [Sought(wanted, sketch, library, held) for wanted in sketch.objects]
         wanted = {n: one for n, one in enumerate(sketch.objects) if one.need != "forbidden"}
         self._scale = np.float32(1 / max(sum(map(weight_of, wanted.values())), 1) / TEMPERATURE)
         self._links = [link for link in sketch.links if sketch.link_weight(link) >= STRONG_LINK]

@@ -78,9 +78,8 @@ class Index:
 
     def held_for(self, session: Session, sketch: Sketch, width: int) -> "Held":
         tints = self.tints.get(session) if sketch.needs_tints else {}
-        return Held(
-            self.things.get(session), tints, self.parts.get(session, width) if sketch.needs_parts else {}
-        )
+        parts = self.parts.get(session, width) if sketch.needs_parts else {}
+        return Held(self.things.get(session), tints, parts)
 
 
 @dataclass(frozen=True)
