@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 Array = NDArray[Any]
+SAMPLING = 32
 
 
 def unit(vectors: Array) -> Array:
@@ -32,3 +33,16 @@ def log_odds(possibility: Array | float) -> Array:
     clipped = np.clip(possibility, 1e-4, 1 - 1e-4)
     odds: Array = np.log(clipped / (1 - clipped))
     return odds
+
+
+def cheapest(costs: Array, count: int) -> Array:
+    """The places of the least finite costs, in order. Among equals, the earlier comes first."""
+    sample, kth = costs[::SAMPLING], round(1.3 * count / SAMPLING) + 8
+    near = (
+        np.flatnonzero(costs <= np.partition(sample, kth)[kth]) if kth < len(sample) else np.zeros(0, np.intp)
+    )
+    if len(near) < count:
+        near = np.arange(len(costs))
+    near = near[np.isfinite(costs[near])]
+    places: Array = near[np.argsort(costs[near], kind="stable")[:count]]
+    return places

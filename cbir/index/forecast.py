@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, cheapest
 from ..recognition.library import Library
 from ..recognition.relations import inside
 from ..search.links import ASPECT, Link, lead_degrees
@@ -24,6 +24,7 @@ from .sought import Sought
 SPREAD = 0.015  # The variance of a thing's points about its centre, in squared sides of its box.
 STRONG_LINK = 1.0  # The weight from which a relation is worth foretelling. Boxes imply the weaker ones.
 PAIRED_AT_ONCE = 2048  # Photos, whose tables then stay in the processor's cache.
+KEPT = 4096  # The photos of each stretch whose readings are kept. To pair any other takes another scan.
 FRAME = np.array([ASPECT, 1], np.float32)
 
 
@@ -40,15 +41,17 @@ class Forecast:
         self._paired = sorted(
             {n for pair in rivals + [(k.subject, k.object) for k in self._links] for n in pair}
         )
-        self.bounds = np.full(size, np.inf, np.float32)
-        self._readings = side_by_side(
-            partial(self._bound, np.empty_like(self.bounds)), stretches(held.things)
-        )
+        self._stretches, self.bounds = stretches(held.things), np.full(size, np.inf, np.float32)
+        self._is_kept = np.zeros(size, bool)
+        self._scan()
 
     def costs(self, ids: Array) -> Array:
         """With the relations, and with no thing taken twice. `ids` are in order."""
         if not self._paired or not len(ids):
             return np.asarray(self.bounds[ids])
+        if not self._is_kept[ids].all():
+            self._is_kept[ids] = True
+            self._scan()
         is_asked = np.zeros(len(self.bounds), bool)
         is_asked[ids] = True
         readings = {number: self._readings_of(number, is_asked) for number in self._paired}
@@ -56,8 +59,11 @@ class Forecast:
         surplus = np.concatenate(side_by_side(lambda batch: self._surplus(batch, readings), batches))
         return np.asarray(self.bounds[ids] + self._scale * surplus)
 
+    def _scan(self) -> None:
+        self._readings = side_by_side(partial(self._bound, np.empty_like(self.bounds)), self._stretches)
+
     def _bound(self, least: Array, things: dict[int, Things]) -> dict[int, list[Columns]]:
-        """Fill in some blocks' bounds. Returns the readings there of the objects that are to be paired."""
+        """Fill in some blocks' bounds. Returns the kept photos' readings of the objects that are to be paired."""
         whole, kept = joined({first: block.of([WHOLE]) for first, block in things.items()}), {}
         self.bounds[whole["photo"]] = whole["salience"] * np.float32(self._sketch.left_out * SALIENCE_STEP)
         span = slice(min(things), whole["photo"].max(initial=0) + 1)
@@ -74,16 +80,13 @@ class Forecast:
                     kept[number] = found
             self.bounds[span] += least[span]
         self.bounds[span] *= self._scale
-        return kept
+        self._is_kept[span][cheapest(self.bounds[span], KEPT)] = True
+        return {number: [_among(rows, self._is_kept) for rows in found] for number, found in kept.items()}
 
     def _readings_of(self, number: int, is_asked: Array) -> Columns:
         """In order of photo."""
-        every = [rows for stretch in self._readings for rows in stretch[number]]
-        asked = [np.flatnonzero(is_asked.take(rows["photo"])) for rows in every]
-        found = {
-            name: np.concatenate([rows[name].take(some) for rows, some in zip(every, asked, strict=True)])
-            for name in every[0]
-        }
+        every = [_among(rows, is_asked) for stretch in self._readings for rows in stretch[number]]
+        found = {name: np.concatenate([rows[name] for rows in every]) for name in every[0]}
         order = np.argsort(found["photo"], kind="stable")
         return {name: column.take(order) for name, column in found.items()}
 
@@ -103,8 +106,8 @@ class Forecast:
             if "regions" in some:
                 options[number]["regions"] = of_options(some["regions"], rows)
         costs = {number: one["cost"] for number, one in options.items()}
-        cheapest = sum((cost[:, 0] for cost in costs.values()), np.zeros(len(ids), np.float32))
-        return best_pairing(-cheapest, costs, self._pair_costs(options))[0].clip(min=0)
+        least = sum((cost[:, 0] for cost in costs.values()), np.zeros(len(ids), np.float32))
+        return best_pairing(-least, costs, self._pair_costs(options))[0].clip(min=0)
 
     def _pair_costs(self, options: dict[int, Columns]) -> list[Pair]:
         pairs, objects = [], self._sketch.objects
@@ -118,6 +121,11 @@ class Forecast:
                 is_twin = objects[first].is_same_kind(objects[second])
                 pairs.append((first, second, barring(_clash(one, other, is_twin))))
         return pairs
+
+
+def _among(rows: Columns, is_wanted: Array) -> Columns:
+    some = np.flatnonzero(is_wanted.take(rows["photo"]))
+    return {name: column.take(some) for name, column in rows.items()}
 
 
 def _contend(one: Wanted, other: Wanted) -> bool:

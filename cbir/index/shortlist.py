@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, cheapest
 from ..storage.session import Session
 from .forecast import Forecast
 from .products import Products, Summed, widest
@@ -20,8 +20,10 @@ WATCHED, LATE, FURTHER = 40, 4, 1.5
 WATCHED_EXACT = 60  # Products cost little, so more of their best are watched.
 # A batch to settle is this much more than seems needed, at least so long, and at most so many times all before it.
 SPARE, LEAST_BATCH, MOST_GROWTH = 1.2, 64, 6
+# Where two objects would take the same regions, bounds say little. So beyond those wanted, no more photos are
+# settled than this many times the square root of all.
+MOST_SETTLED = 24
 FILTER_SAMPLE, CHECK_COST = 200, 4  # Checking a photo costs as much as listing this many that pass.
-SAMPLING = 32
 
 
 def lies_beyond(ranks: Array, looked_at: int) -> bool:
@@ -70,10 +72,11 @@ class Shortlist:
     def _likeliest(self, count: int) -> tuple[Array, Array]:
         while np.isfinite(frontier := self._open.min()):
             sure = int(np.count_nonzero(self._costs <= frontier))
-            if sure >= count:
+            room = count + MOST_SETTLED * len(self._open) ** 0.5 - len(self._ids)
+            if sure >= count or room <= 0:
                 break
             expected = (count - sure) * (self._tried / max(sure, 1) if self._tried else 1 / self._passing)
-            size = min(SPARE * expected, MOST_GROWTH * self._tried or np.inf)
+            size = min(SPARE * expected, SPARE * room / self._passing, MOST_GROWTH * self._tried or np.inf)
             self._settle(round(max(size, LEAST_BATCH)))
         order = np.lexsort((self._ids, self._costs))[:count]
         return self._ids[order], self._costs[order]
@@ -85,7 +88,7 @@ class Shortlist:
             is_barred[allowed[allowed < len(is_barred)]] = False
             self._open[is_barred], self._filters = np.inf, None
             size = round(size * self._passing) + LEAST_BATCH
-        tried = np.sort(_cheapest(self._open, size))
+        tried = np.sort(cheapest(self._open, size))
         ids = np.sort(passing(self._session, self._filters, tried)) if self._filters else tried
         costs = sum((one.rough[ids] for one in self._products), np.zeros(len(ids), np.float32))
         if self._forecasts:
@@ -104,16 +107,3 @@ def passing(session: Session, filters: dict[str, Any], ids: Array | None = None)
     """Which of these photos, or of all, pass the filters."""
     data = session.value("passing", ids=None if ids is None else np.sort(ids), **filters)
     return np.frombuffer(data or b"", ">i8").astype(np.intp)
-
-
-def _cheapest(costs: Array, count: int) -> Array:
-    """The places of the least finite costs, in order. Among equals, the earlier comes first."""
-    sample, kth = costs[::SAMPLING], round(1.3 * count / SAMPLING) + 8
-    near = (
-        np.flatnonzero(costs <= np.partition(sample, kth)[kth]) if kth < len(sample) else np.zeros(0, np.intp)
-    )
-    if len(near) < count:
-        near = np.arange(len(costs))
-    near = near[np.isfinite(costs[near])]
-    cheapest: Array = near[np.argsort(costs[near], kind="stable")[:count]]
-    return cheapest

@@ -19,6 +19,7 @@ from .things import best_readings, salience_steps
 # The colour words, and grey, pale blue and sand, which are common and far from those. Stored keys are its rows.
 PALETTE = np.array([parse_colour(name) for name in (*WORDS, "#808080", "#9cc0e4", "#c4aa82")])
 READINGS, DEARER = 6, 2.0  # More than of a pattern, since two colours often contend for the same regions.
+COLUMNS = [name for name in TINT.names or () if name != "key"]
 STAND_INS = 2  # For a colour that the palette lacks.
 
 
@@ -51,16 +52,23 @@ class Tints:
     """A block's tints. They would double the index, and a query needs few, so they wait in a nameless file."""
 
     def __init__(self, records: Array) -> None:
-        counts = np.bincount(records["key"], minlength=len(PALETTE))
-        self._starts = np.append(0, counts.cumsum() * TINT.itemsize).tolist()
+        order, counts = (
+            np.argsort(records["key"], kind="stable"),
+            np.bincount(records["key"], minlength=len(PALETTE)),
+        )
+        self._starts = np.append(0, counts.cumsum()).tolist()
         try:
             self._file = tempfile.TemporaryFile(dir=cache_folder())  # noqa: SIM115
             weakref.finalize(self, self._file.close)
-            records.take(np.argsort(records["key"], kind="stable")).tofile(self._file)
+            for name in COLUMNS:
+                records[name][order].tofile(self._file)
         except OSError as error:
             raise CbirError(f"Can't keep the index of colours in the cache folder: {error}") from error
 
     def of(self, key: int) -> dict[str, Array]:
-        start, stop = self._starts[key : key + 2]
-        records = np.frombuffer(os.pread(self._file.fileno(), stop - start, start), TINT)
-        return {name: records[name] for name in TINT.names or () if name != "key"}
+        (start, stop), columns, offset = self._starts[key : key + 2], {}, 0
+        for name in COLUMNS:
+            size = TINT[name].itemsize
+            data = os.pread(self._file.fileno(), (stop - start) * size, offset + start * size)
+            columns[name], offset = np.frombuffer(data, TINT[name]), offset + self._starts[-1] * size
+        return columns

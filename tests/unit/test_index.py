@@ -3,9 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cbir.arrays import unit
+from cbir.arrays import cheapest, unit
 from cbir.index.products import Doubt, widest
-from cbir.index.shortlist import _cheapest
 from cbir.index.signs import Probe
 from cbir.recognition.library import starter_library
 from cbir.search.pairing import OPTIONS, best_pairing, cheapest_options, of_options
@@ -16,7 +15,7 @@ def test_the_cheapest_are_those_of_a_full_sort(seed, size, count, levels):
     random = np.random.default_rng(seed)
     costs = np.where(random.random(size) < 0.3, np.inf, random.integers(levels, size=size)).astype(np.float32)
     order = np.argsort(costs, kind="stable")
-    assert _cheapest(costs, count).tolist() == order[np.isfinite(costs[order])][:count].tolist()
+    assert cheapest(costs, count).tolist() == order[np.isfinite(costs[order])][:count].tolist()
 
 
 @pytest.mark.parametrize("digits", [1, 2])
