@@ -4,6 +4,7 @@ Each wanted object takes its cheapest thing, tint or part, which gives a bound. 
 running, the readings are then paired, with relations and overlaps judged from boxes.
 """
 
+from collections.abc import Iterable
 from functools import partial
 from itertools import combinations
 
@@ -41,8 +42,10 @@ class Forecast:
         self._paired = sorted(
             {n for pair in rivals + [(k.subject, k.object) for k in self._links] for n in pair}
         )
-        self._stretches, self.bounds = stretches(held.things), np.full(size, np.inf, np.float32)
-        self._is_kept = np.zeros(size, bool)
+        self._is_tinted = sum(one.is_bare_colour for one in wanted.values()) > 1
+        self._stretches, self._is_kept = stretches(held.things), np.zeros(size, bool)
+        self._unpaired = np.full(size, np.inf, np.float32)
+        self.bounds = self._unpaired.copy() if self._is_tinted else self._unpaired
         self._scan()
 
     def costs(self, ids: Array) -> Array:
@@ -57,7 +60,7 @@ class Forecast:
         readings = {number: self._readings_of(number, is_asked) for number in self._paired}
         batches = np.array_split(ids, -(-len(ids) // PAIRED_AT_ONCE))
         surplus = np.concatenate(side_by_side(lambda batch: self._surplus(batch, readings), batches))
-        return np.asarray(self.bounds[ids] + self._scale * surplus)
+        return np.asarray(np.maximum(self._unpaired[ids] + self._scale * surplus, self.bounds[ids]))
 
     def _scan(self) -> None:
         self._readings = side_by_side(partial(self._bound, np.empty_like(self.bounds)), self._stretches)
@@ -65,21 +68,32 @@ class Forecast:
     def _bound(self, least: Array, things: dict[int, Things]) -> dict[int, list[Columns]]:
         """Fill in some blocks' bounds. Returns the kept photos' readings of the objects that are to be paired."""
         whole, kept = joined({first: block.of([WHOLE]) for first, block in things.items()}), {}
-        self.bounds[whole["photo"]] = whole["salience"] * np.float32(self._sketch.left_out * SALIENCE_STEP)
-        span = slice(min(things), whole["photo"].max(initial=0) + 1)
+        total, span = self._unpaired, slice(min(things), whole["photo"].max(initial=0) + 1)
+        total[whole["photo"]] = whole["salience"] * np.float32(self._sketch.left_out * SALIENCE_STEP)
+        floor = np.zeros(span.stop - span.start, np.float32)
+
+        def lowest(sought: Sought, costs: Iterable[tuple[Columns, Array]]) -> Array:
+            least[span] = sought.missing
+            for rows, cost in costs:
+                np.minimum.at(least, rows["photo"], cost)
+            return least[span]
+
         for number, sought in enumerate(self._sought):
             if sought.wanted.need == "forbidden":
                 least[span] = 0
                 for rows in sought.barred(things):
                     np.maximum.at(least, rows["photo"], rows["cost"] / self._scale)
-            else:
-                least[span], found = sought.missing, list(sought.readings(things))
-                for rows in found:
-                    np.minimum.at(least, rows["photo"], rows["cost"])
-                if number in self._paired:
-                    kept[number] = found
-            self.bounds[span] += least[span]
-        self.bounds[span] *= self._scale
+                total[span] += least[span]
+                continue
+            found = list(sought.readings(things))
+            total[span] += lowest(sought, ((rows, rows["cost"]) for rows, _ in found))
+            if self._is_tinted:
+                floor += lowest(sought, found)
+            if number in self._paired:
+                kept[number] = [rows for rows, _ in found]
+        total[span] *= self._scale
+        if self._is_tinted:  # Two colours would often both take credit for one large object.
+            self.bounds[span] = np.maximum(total[span], floor * self._scale)
         self._is_kept[span][cheapest(self.bounds[span], KEPT)] = True
         return {number: [_among(rows, self._is_kept) for rows in found] for number, found in kept.items()}
 

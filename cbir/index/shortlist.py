@@ -22,7 +22,7 @@ WATCHED_EXACT = 60  # Products cost little, so more of their best are watched.
 SPARE, LEAST_BATCH, MOST_GROWTH = 1.2, 64, 6
 # Where two objects would take the same regions, bounds say little. So beyond those wanted, no more photos are
 # settled than this many times the square root of all.
-MOST_SETTLED = 24
+MOST_SETTLED = 40
 FILTER_SAMPLE, CHECK_COST = 200, 4  # Checking a photo costs as much as listing this many that pass.
 
 

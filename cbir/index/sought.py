@@ -46,18 +46,17 @@ class Sought:
             ]
             self._by_size += self._exact * costs.hollowness_cost(AREAS, float(wanted.field.mean()))
 
-    def readings(self, things: dict[int, Things]) -> Iterator[Columns]:
-        """Their places, and what the matcher would charge for each."""
+    def readings(self, things: dict[int, Things]) -> Iterator[tuple[Columns, Array]]:
+        """Their places and what the matcher would charge; and that, before the credit for being drawn."""
         for rows, cost in self._doubted(things):
             cost += self._by_size.take(rows["size"])
             if self._exact:
                 error = self._errors[0].take(rows["across"]) + self._errors[1].take(rows["down"])
                 cost += self._exact * costs.error_cost(error)
-            cost = self._weight * costs.capped(cost)
+            cost = plain = (self._weight * costs.capped(cost)).astype(np.float32, copy=False)
             if self._left_out and "salience" in rows:
-                cost -= rows["salience"] * self._left_out
-            place = {name: rows[name] for name in (*PLACE, "regions") if name in rows}
-            yield place | {"cost": cost.astype(np.float32, copy=False)}
+                cost = plain - rows["salience"] * self._left_out
+            yield {name: rows[name] for name in (*PLACE, "regions") if name in rows} | {"cost": cost}, plain
 
     def barred(self, things: dict[int, Things]) -> Iterator[Columns]:
         """For a forbidden object: the negative logarithm of what each reading leaves of its photo's score."""

@@ -20,7 +20,7 @@ from .things import best_readings, salience_steps
 PALETTE = np.array([parse_colour(name) for name in (*WORDS, "#808080", "#9cc0e4", "#c4aa82")])
 READINGS, DEARER = 6, 2.0  # More than of a pattern, since two colours often contend for the same regions.
 COLUMNS = [name for name in TINT.names or () if name != "key"]
-STAND_INS = 2  # For a colour that the palette lacks.
+STAND_INS = 3  # For a colour that the palette lacks.
 
 
 def photo_tints(scene: Scene, ids: Sequence[int]) -> Iterator[bytes]:

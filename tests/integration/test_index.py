@@ -62,6 +62,17 @@ def test_settling_in_small_batches_gives_the_order_of_all_costs(photos, filters,
                 assert [costs[photo] for photo in shortlist.best(count)] == sorted(costs.values())[:count]
 
 
+def test_a_photo_whose_readings_were_not_kept_costs_the_same(photos, ids, monkeypatch):
+    def costs():
+        with photos.database.transaction() as session:
+            forecasts = [foretold(photos, session, **query)[0] for query in QUERIES[1:]]
+        return [forecast.costs(np.sort(list(ids.values()))).tolist() for forecast in forecasts]
+
+    wanted = costs()
+    monkeypatch.setattr("cbir.index.forecast.KEPT", 2)
+    assert costs() == wanted
+
+
 def test_a_relation_is_foretold_from_the_reading_that_bears_it_out(photos, tmp_path):
     """The larger lawn lies above the wall, and the smaller below it."""
     picture, _ = scene("grass", ("brick", [0, 0.5, 1, 0.8]))
