@@ -1,31 +1,28 @@
 """Foretell a sketch's cost for every photo, as the matcher would charge it.
 
-Each wanted object takes its cheapest thing, tint or part, which gives a bound. For the photos that it leaves in the
-running, the readings are then paired, with relations and overlaps judged from boxes.
+For the photos that their bounds leave in the running, the readings are paired, with relations judged from boxes.
 """
 
-from collections.abc import Iterable
-from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Array, cheapest
+from ..arrays import Array
 from ..recognition.library import Library
 from ..recognition.relations import inside
+from ..search.costs import MISSING
 from ..search.links import ASPECT, Link, lead_degrees
-from ..search.matching import TEMPERATURE, Sketch, weight_of
+from ..search.matching import Sketch, weight_of
 from ..search.pairing import Pair, barring, best_pairing, cheapest_options, of_options
 from ..search.wanted import Wanted
 from ..threads import side_by_side
-from .mirror import Columns, Held, Things, joined, stretches
-from .records import CENTRES, SALIENCE_STEP, STEPS, WHOLE, boxes_of
-from .sought import Sought
+from .bounds import Bounds
+from .mirror import Columns, Held
+from .records import CENTRES, STEPS, boxes_of
 
 SPREAD = 0.015  # The variance of a thing's points about its centre, in squared sides of its box.
 STRONG_LINK = 1.0  # The weight from which a relation is worth foretelling. Boxes imply the weaker ones.
 PAIRED_AT_ONCE = 2048  # Photos, whose tables then stay in the processor's cache.
-KEPT = 4096  # The photos of each stretch whose readings are kept. To pair any other takes another scan.
 FRAME = np.array([ASPECT, 1], np.float32)
 
 
@@ -34,85 +31,35 @@ class Forecast:
 
     def __init__(self, sketch: Sketch, library: Library, held: Held, size: int) -> None:
         self._sketch = sketch
-        self._sought = [Sought(wanted, sketch, library, held) for wanted in sketch.objects]
         wanted = {n: one for n, one in enumerate(sketch.objects) if one.need != "forbidden"}
-        self._scale = np.float32(1 / max(sum(map(weight_of, wanted.values())), 1) / TEMPERATURE)
         self._links = [link for link in sketch.links if sketch.link_weight(link) >= STRONG_LINK]
         rivals = [(i, j) for i, j in combinations(wanted, 2) if _contend(wanted[i], wanted[j])]
         self._paired = sorted(
             {n for pair in rivals + [(k.subject, k.object) for k in self._links] for n in pair}
         )
-        self._is_tinted = sum(one.is_bare_colour for one in wanted.values()) > 1
-        self._stretches, self._is_kept = stretches(held.things), np.zeros(size, bool)
-        self._unpaired = np.full(size, np.inf, np.float32)
-        self.bounds = self._unpaired.copy() if self._is_tinted else self._unpaired
-        self._scan()
+        self._scanned = Bounds(sketch, library, held, size, self._paired)
+        self.bounds = self._scanned.least
 
     def costs(self, ids: Array) -> Array:
         """With the relations, and with no thing taken twice. `ids` are in order."""
         if not self._paired or not len(ids):
             return np.asarray(self.bounds[ids])
-        if not self._is_kept[ids].all():
-            self._is_kept[ids] = True
-            self._scan()
-        is_asked = np.zeros(len(self.bounds), bool)
-        is_asked[ids] = True
-        readings = {number: self._readings_of(number, is_asked) for number in self._paired}
+        self._scanned.keep(ids)
         batches = np.array_split(ids, -(-len(ids) // PAIRED_AT_ONCE))
-        surplus = np.concatenate(side_by_side(lambda batch: self._surplus(batch, readings), batches))
-        return np.asarray(np.maximum(self._unpaired[ids] + self._scale * surplus, self.bounds[ids]))
+        surplus = self._scanned.scale * np.concatenate(side_by_side(self._surplus, batches))
+        return np.asarray(np.maximum(self._scanned.unpaired[ids] + surplus, self.bounds[ids]))
 
-    def _scan(self) -> None:
-        self._readings = side_by_side(partial(self._bound, np.empty_like(self.bounds)), self._stretches)
-
-    def _bound(self, least: Array, things: dict[int, Things]) -> dict[int, list[Columns]]:
-        """Fill in some blocks' bounds. Returns the kept photos' readings of the objects that are to be paired."""
-        whole, kept = joined({first: block.of([WHOLE]) for first, block in things.items()}), {}
-        total, span = self._unpaired, slice(min(things), whole["photo"].max(initial=0) + 1)
-        total[whole["photo"]] = whole["salience"] * np.float32(self._sketch.left_out * SALIENCE_STEP)
-        floor = np.zeros(span.stop - span.start, np.float32)
-
-        def lowest(sought: Sought, costs: Iterable[tuple[Columns, Array]]) -> Array:
-            least[span] = sought.missing
-            for rows, cost in costs:
-                np.minimum.at(least, rows["photo"], cost)
-            return least[span]
-
-        for number, sought in enumerate(self._sought):
-            if sought.wanted.need == "forbidden":
-                least[span] = 0
-                for rows in sought.barred(things):
-                    np.maximum.at(least, rows["photo"], rows["cost"] / self._scale)
-                total[span] += least[span]
-                continue
-            found = list(sought.readings(things))
-            total[span] += lowest(sought, ((rows, rows["cost"]) for rows, _ in found))
-            if self._is_tinted:
-                floor += lowest(sought, found)
-            if number in self._paired:
-                kept[number] = [rows for rows, _ in found]
-        total[span] *= self._scale
-        if self._is_tinted:  # Two colours would often both take credit for one large object.
-            self.bounds[span] = np.maximum(total[span], floor * self._scale)
-        self._is_kept[span][cheapest(self.bounds[span], KEPT)] = True
-        return {number: [_among(rows, self._is_kept) for rows in found] for number, found in kept.items()}
-
-    def _readings_of(self, number: int, is_asked: Array) -> Columns:
-        """In order of photo."""
-        every = [_among(rows, is_asked) for stretch in self._readings for rows in stretch[number]]
-        found = {name: np.concatenate([rows[name] for rows in every]) for name in every[0]}
-        order = np.argsort(found["photo"], kind="stable")
-        return {name: column.take(order) for name, column in found.items()}
-
-    def _surplus(self, ids: Array, readings: dict[int, Columns]) -> Array:
+    def _surplus(self, ids: Array) -> Array:
         """What the best pairing costs beyond the cheapest reading of each object."""
         options = {}
-        for number, found in readings.items():
-            span = slice(*np.searchsorted(found["photo"], [ids[0], ids[-1] + 1]))
-            some = {name: column[span] for name, column in found.items()}
+        for number in self._paired:
+            some, missing = (
+                self._scanned.readings(number, ids),
+                weight_of(self._sketch.objects[number]) * MISSING,
+            )
             rows = cheapest_options(np.searchsorted(ids, some["photo"]), some["cost"], len(ids))
             options[number] = {
-                "cost": of_options(some["cost"], rows, float(self._sought[number].missing)),
+                "cost": of_options(some["cost"], rows, missing),
                 "box": of_options(boxes_of(some), rows),
                 "centre": of_options(CENTRES[some["centre"]], rows),
                 "is_found": rows >= 0,
@@ -135,11 +82,6 @@ class Forecast:
                 is_twin = objects[first].is_same_kind(objects[second])
                 pairs.append((first, second, barring(_clash(one, other, is_twin))))
         return pairs
-
-
-def _among(rows: Columns, is_wanted: Array) -> Columns:
-    some = np.flatnonzero(is_wanted.take(rows["photo"]))
-    return {name: column.take(some) for name, column in rows.items()}
 
 
 def _contend(one: Wanted, other: Wanted) -> bool:

@@ -91,9 +91,9 @@ class Held:
     parts: dict[int, Columns]
 
 
-def stretches(blocks: dict[int, Block]) -> list[dict[int, Block]]:
+def stretches(blocks: dict[int, Block], length: int = STRETCH) -> list[dict[int, Block]]:
     items = list(blocks.items())
-    return [dict(items[start : start + STRETCH]) for start in range(0, len(items), STRETCH)]
+    return [dict(items[start : start + length]) for start in range(0, len(items), length)]
 
 
 def joined(blocks: dict[int, Columns]) -> Columns:

@@ -69,7 +69,7 @@ def test_a_photo_whose_readings_were_not_kept_costs_the_same(photos, ids, monkey
         return [forecast.costs(np.sort(list(ids.values()))).tolist() for forecast in forecasts]
 
     wanted = costs()
-    monkeypatch.setattr("cbir.index.forecast.KEPT", 2)
+    monkeypatch.setattr("cbir.index.bounds.KEPT", 2)
     assert costs() == wanted
 
 
