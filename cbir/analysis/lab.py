@@ -1,4 +1,4 @@
-"""sRGB to CIELAB under D65, by a table: a third of scikit-image's time, and none of its imports."""
+"""sRGB to CIELAB under D65, by a table: quicker than scikit-image, and without its imports."""
 
 import numpy as np
 

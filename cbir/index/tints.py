@@ -52,18 +52,17 @@ class Tints:
     """A block's tints. They would double the index, and a query needs few, so they wait in a nameless file."""
 
     def __init__(self, records: Array) -> None:
-        order, counts = (
-            np.argsort(records["key"], kind="stable"),
-            np.bincount(records["key"], minlength=len(PALETTE)),
-        )
-        self._starts = np.append(0, counts.cumsum()).tolist()
+        order = np.argsort(records["key"], kind="stable")
+        self._starts = np.searchsorted(records["key"][order], np.arange(len(PALETTE) + 1)).tolist()
         try:
             self._file = tempfile.TemporaryFile(dir=cache_folder())  # noqa: SIM115
             weakref.finalize(self, self._file.close)
-            for name in COLUMNS:
-                records[name][order].tofile(self._file)
+            self._file.writelines(records[name][order].data for name in COLUMNS)
+            self._file.flush()
         except OSError as error:
-            raise CbirError(f"Can't keep the index of colours in the cache folder: {error}") from error
+            raise CbirError(
+                f"Can't keep the index of colours in the cache folder: {error.strerror}."
+            ) from error
 
     def of(self, key: int) -> dict[str, Array]:
         (start, stop), columns, offset = self._starts[key : key + 2], {}, 0

@@ -6,7 +6,7 @@ from PIL import ImageColor
 from ..arrays import Array
 from ..errors import BadInput
 
-# Everyday colour words, as photos show such things. CSS's are far purer.
+# Everyday colour words, as photos show such things. CSS's are far purer. Stored tints depend on them, and their order.
 WORDS = {
     "red": "#b42a28",
     "orange": "#dd7a28",

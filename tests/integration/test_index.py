@@ -6,6 +6,7 @@ from pictures import HIGH, LOW, encoded, sample, scene, write_samples
 from running import cli, cli_json, names, serving
 
 from cbir import Collection
+from cbir.errors import CbirError
 from cbir.index.forecast import Forecast
 from cbir.index.records import BLOCK
 from cbir.index.shortlist import Shortlist, passing
@@ -93,6 +94,14 @@ def test_colours_are_foretold_as_they_are_scored_though_they_contend_for_regions
         forecast = foretold(photos, session, sketch=sketch)[0]
     for hit in hits:
         assert np.exp(-forecast.costs(np.array([hit.id]))) == pytest.approx(hit.score, abs=0.06)
+
+
+def test_a_cache_folder_that_takes_no_file_is_named_as_the_cause(photos, monkeypatch, tmp_path):
+    with Collection() as fresh:
+        with monkeypatch.context() as patch, pytest.raises(CbirError, match="cache folder: No such file"):
+            patch.setattr("cbir.index.tints.cache_folder", lambda: tmp_path / "gone")
+            fresh.search(relations="green")
+        assert fresh.search(relations="green") == photos.search(relations="green")
 
 
 def test_relabelling_leaves_the_tints_that_a_new_photo_would_get(photos):
