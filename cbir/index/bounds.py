@@ -23,7 +23,7 @@ class Bounds:
         self, sketch: Sketch, library: Library, held: Held, size: int, paired: Sequence[int]
     ) -> None:
         self._left_out, self._paired = np.float32(sketch.left_out * SALIENCE_STEP), paired
-        self._sought = [Sought(wanted, sketch, library, held) for wanted in sketch.objects]
+        self.sought = [Sought(wanted, sketch, library, held) for wanted in sketch.objects]
         wanted = [one for one in sketch.objects if one.need != "forbidden"]
         self.scale = np.float32(1 / max(sum(map(weight_of, wanted)), 1) / TEMPERATURE)
         self.unpaired = np.full(size, np.inf, np.float32)  # As if the objects could share their regions.
@@ -55,7 +55,7 @@ class Bounds:
         whole, kept = joined({first: block.of([WHOLE]) for first, block in things.items()}), {}
         total, span = self.unpaired, slice(min(things), whole["photo"].max(initial=0) + 1)
         total[whole["photo"]], floor = whole["salience"] * self._left_out, np.zeros_like(total[span])
-        for number, sought in enumerate(self._sought):
+        for number, sought in enumerate(self.sought):
             if sought.wanted.need == "forbidden":
                 barred = ((rows, rows["cost"] / self.scale) for rows in sought.barred(things))
                 total[span] += _extremes(np.maximum, 0, span, barred)
@@ -69,7 +69,8 @@ class Bounds:
         total[span] *= self.scale
         if self._has_floor:
             self.least[span] = np.maximum(total[span], floor * self.scale)
-        self._is_kept[span][cheapest(self.least[span], KEPT * len(things))] = True
+        if kept:
+            self._is_kept[span][cheapest(self.least[span], KEPT * len(things))] = True
         return {number: [_among(rows, self._is_kept) for rows in found] for number, found in kept.items()}
 
 

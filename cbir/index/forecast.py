@@ -10,9 +10,8 @@ import numpy as np
 from ..arrays import Array
 from ..recognition.library import Library
 from ..recognition.relations import inside
-from ..search.costs import MISSING
 from ..search.links import ASPECT, Link, lead_degrees
-from ..search.matching import Sketch, weight_of
+from ..search.matching import Sketch
 from ..search.pairing import Pair, barring, best_pairing, cheapest_options, of_options
 from ..search.wanted import Wanted
 from ..threads import side_by_side
@@ -53,13 +52,10 @@ class Forecast:
         """What the best pairing costs beyond the cheapest reading of each object."""
         options = {}
         for number in self._paired:
-            some, missing = (
-                self._scanned.readings(number, ids),
-                weight_of(self._sketch.objects[number]) * MISSING,
-            )
+            some = self._scanned.readings(number, ids)
             rows = cheapest_options(np.searchsorted(ids, some["photo"]), some["cost"], len(ids))
             options[number] = {
-                "cost": of_options(some["cost"], rows, missing),
+                "cost": of_options(some["cost"], rows, float(self._scanned.sought[number].missing)),
                 "box": of_options(boxes_of(some), rows),
                 "centre": of_options(CENTRES[some["centre"]], rows),
                 "is_found": rows >= 0,

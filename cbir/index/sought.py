@@ -30,13 +30,12 @@ class Sought:
         self._keys = library.keys(wanted.name) if wanted.family else ()
         self._probe, self._odds = _probe(wanted)
         self._doubt = costs.odds_cost(self._odds)
-        if wanted.colour is not None:
-            self._by_colour = _colour_costs(COLOURS, wanted.colour)
+        if wanted.colour is not None and wanted.is_bare_colour:
             # What a tint costs more as this colour than as the palette's.
-            self._shifts = {
-                key: _colour_costs(SHADES, wanted.colour) - _colour_costs(SHADES, PALETTE[key])
-                for key in nearest_keys(wanted.colour)
-            }
+            own, keys = _colour_costs(SHADES, wanted.colour), nearest_keys(wanted.colour)
+            self._shifts = {key: own - _colour_costs(SHADES, PALETTE[key]) for key in keys}
+        elif wanted.colour is not None:
+            self._by_colour = _colour_costs(COLOURS, wanted.colour)
         self._exact = np.float32(0 if wanted.box is None else 2 * sketch.exactness)
         self._by_size = max(0, 1 - self._exact) * costs.faintness_cost(AREAS)
         self._left_out = np.float32(sketch.left_out * SALIENCE_STEP * (not sketch.is_part(wanted)))
