@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 
 import psutil
@@ -17,6 +18,15 @@ from cbir.places import open_home
 from cbir.storage.cluster import find_cluster
 
 COUNT = 70
+# Ingests in small batches, and stops itself after the first. However quick the machine, work is then left.
+HALTING = """
+import functools, os, signal
+from cbir.cli import main
+from cbir.ingest import batch, pipeline
+halt_once = functools.cache(lambda: os.kill(os.getpid(), signal.SIGSTOP))
+batch.BATCH, pipeline.Pipeline._report = 4, lambda *_: halt_once()
+main()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -37,9 +47,12 @@ def assert_whole(photos):
     assert all(finding.ok for finding in doctor.examine(photos) if finding.check != "disk")
 
 
-def ingesting(*arguments):
+def ingesting(*arguments, command=CBIR):
     return psutil.Popen(
-        [*CBIR, "ingest", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        [*command, "ingest", *map(str, arguments)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
     )
 
 
@@ -50,15 +63,18 @@ def kill_postgres(home):
 @pytest.mark.parametrize("victim", ["ingest", "worker", "postgres"])
 def test_a_kill_ends_in_the_same_collection(many, home, victim):
     with Collection() as photos:
-        process = ingesting(many)
-        eventually(lambda: photos.status().photos)
+        process = ingesting(many, "--workers", 2, command=[sys.executable, "-P", "-c", HALTING])
+        eventually(lambda: process.status() == psutil.STATUS_STOPPED)
+        assert 0 < photos.status().photos < COUNT
         if victim == "postgres":
             kill_postgres(home)
         else:
             (process if victim == "ingest" else process.children()[0]).kill()
+        process.resume()
         process.communicate(timeout=120)
         assert process.returncode == (-9 if victim == "ingest" else 0)
-        cli("ingest", many)
+        if victim == "ingest":
+            cli("ingest", many)
         assert_whole(photos)
 
 
