@@ -1,8 +1,10 @@
 """What it costs to take an object for a wanted one. A cost is the negative logarithm of a degree, so costs add.
 
-The weights were fitted to sketches of held-out Stanford and MSRC training photos, at two levels of
-blur and with boxes left out. Those that such sketches can't show are set by what users expect.
+The weights were fitted to sketches of held-out training photos of the three labelled sets, under four
+kinds of blur and with boxes left out. Those that such sketches can't show are set by what users expect.
 """
+
+from itertools import product
 
 import numpy as np
 
@@ -10,13 +12,14 @@ from ..arrays import Array
 from .objects import Objects
 from .wanted import Degrees
 
-MISSING = 9.0  # No object at all. Every object costs less, however badly it is placed.
+MISSING = 7.5  # No object at all. Every object costs less, however badly it is placed.
 BELIEF, DISTANCE, CONSISTENCY = 1.3, 0.5, 0.2
 CUT, SCATTERED = 1.8, 4.0
 CENTRE_SPREAD, SIZE_SPREAD = 0.1, 0.22  # How far memory moves a box, and scales it in logarithms.
 SLACK = 0.07  # Added to each side, since the size of a thin thing is remembered no better than this.
-TAIL = 6.0  # Student's: a box that is far off is not much worse than one that is well off.
-HOLLOW, FILL = 1.5, 0.25  # For an object that fills less of the drawn box than this.
+RIM, OVERRUN = 0.005, 0.08  # An edge that is drawn this near the frame may be meant this far beyond it.
+TAIL = 10.0  # Student's: a box that is far off is not much worse than one that is well off.
+HOLLOW, FILL = 0.8, 0.8  # For each factor of e by which an object fills less of the drawn box than this.
 PROMINENT, FAINT = 0.12, 0.45  # An unplaced object smaller than this costs this for each factor of e.
 LABELLED = 0.8  # A region that bears a forbidden label is at least this present...
 NOTICEABLE = 0.005  # ...unless it is smaller than this.
@@ -50,10 +53,17 @@ def place_cost(boxes: Array, drawn: Array) -> Array:
 
 def span_error(spans: Array, drawn: Array) -> Array:
     """Along one axis, the squared errors in centre and size, in units of what memory does."""
-    moved = (spans[:, 0] + spans[:, 1] - drawn[0] - drawn[1]) / (2 * CENTRE_SPREAD)
-    scaled = np.log((np.abs(spans[:, 1] - spans[:, 0]) + SLACK) / (drawn[1] - drawn[0] + SLACK)) / SIZE_SPREAD
-    error: Array = moved**2 + scaled**2
-    return error
+    starts, ends = (
+        {drawn[0], drawn[0] - OVERRUN * (drawn[0] < RIM)},
+        {drawn[1], drawn[1] + OVERRUN * (drawn[1] > 1 - RIM)},
+    )
+    middle, size = (spans[:, 0] + spans[:, 1]) / 2, np.log(np.abs(spans[:, 1] - spans[:, 0]) + SLACK)
+    errors = [
+        ((middle - (start + end) / 2) / CENTRE_SPREAD) ** 2
+        + ((size - np.log(end - start + SLACK)) / SIZE_SPREAD) ** 2
+        for start, end in product(starts, ends)
+    ]
+    return np.asarray(np.min(errors, axis=0), spans.dtype)
 
 
 def error_cost(error: Array) -> Array:
@@ -62,7 +72,7 @@ def error_cost(error: Array) -> Array:
 
 
 def hollowness_cost(area: Array, drawn: float) -> Array:
-    cost: Array = HOLLOW * np.log(FILL * drawn / area).clip(0, 1)
+    cost: Array = HOLLOW * np.log(FILL * drawn / area).clip(0, 3)
     return cost
 
 
