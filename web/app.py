@@ -5,6 +5,7 @@ from werkzeug.exceptions import HTTPException
 
 from cbir.collection import Collection
 from cbir.errors import BadInput, CbirError, NotFound
+from cbir.search.colours import WORDS
 
 from .access import Access
 from .api import api
@@ -26,6 +27,7 @@ def create_app(photos: Collection, access: Access) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = MOST_UPLOAD
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals["swatches"] = list(WORDS.items())
     app.extensions["photos"] = photos
     app.before_request(access.check)
     app.after_request(_add_headers)

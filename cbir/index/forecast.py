@@ -75,13 +75,13 @@ class Forecast:
         for first, second in combinations(options, 2):
             if not objects[first].may_share(objects[second]):
                 one, other = _crossed(options[first], options[second])
-                is_twin = objects[first].is_same_kind(objects[second])
+                is_twin = objects[first].is_twin(objects[second])
                 pairs.append((first, second, barring(_clash(one, other, is_twin))))
         return pairs
 
 
 def _contend(one: Wanted, other: Wanted) -> bool:
-    return one.is_same_kind(other) or (one.is_bare_colour and other.is_bare_colour)
+    return one.is_twin(other) or (one.is_bare_colour and other.is_bare_colour)
 
 
 def _clash(one: Columns, other: Columns, is_twin: bool) -> Array:

@@ -8,6 +8,7 @@ from ..analysis.features import COLOUR
 from ..analysis.regions import Regions
 from ..arrays import Array
 from ..search.colours import OPPONENT
+from ..search.joining import joins
 from .records import by_photo, part_type, placed
 
 # These gave the best recall of objects and colours for the memory.
@@ -31,28 +32,16 @@ def photo_parts(regions: Regions, ids: Sequence[int]) -> Iterator[bytes]:
 
 def _groups(regions: Regions) -> Array:
     """(photos, groups, regions). Ward's criterion joins like regions, and the groups at a few levels are kept."""
-    photos, (count, capacity) = np.arange(len(regions)), regions.area.shape
-    weight, gram = regions.area.copy(), regions.appearance @ regions.appearance.swapaxes(1, 2)
-    colour = regions.features[..., COLOUR] @ OPPONENT * COLOUR_WEIGHT
-    gram += colour @ colour.swapaxes(1, 2)
-    members, touching = np.eye(capacity, dtype=bool) & (weight > 0)[:, None], regions.contact > 0
+    area, colour = regions.area, regions.features[..., COLOUR] @ OPPONENT * COLOUR_WEIGHT
+    gram = regions.appearance @ regions.appearance.swapaxes(1, 2) + colour @ colour.swapaxes(1, 2)
+    capacity, is_new = area.shape[1], area > 0
+    members, kept = np.eye(capacity, dtype=bool) & is_new[:, None], []
     levels = [round(level * (capacity / 20)) for level in LEVELS]
-    kept, is_new = [], weight > 0
-    for left in range(capacity, min(levels) - 1, -1):
+    steps = joins(area, gram, regions.contact > 0, APART)
+    for left, (photos, one, other, _) in zip(range(capacity - 1, min(levels) - 1, -1), steps, strict=False):
+        members[photos, one] |= members[photos, other]
+        members[photos, other], is_new[photos, one] = False, True
         if left in levels:
             kept.append(members & is_new[..., None])
             is_new = np.zeros_like(is_new)
-        lengths, inverse = np.einsum("pii->pi", gram), 1 / np.maximum(weight, 1e-9)
-        ward = (lengths[:, :, None] + lengths[:, None] - 2 * gram) / (inverse[:, :, None] + inverse[:, None])
-        ward *= np.where(touching, np.float32(1), np.float32(APART))
-        alive = weight > 0
-        ward[~np.triu(alive[:, :, None] & alive[:, None], 1)] = np.inf
-        going = photos[alive.sum(axis=1) >= max(left, 2)]
-        one, other = np.divmod(ward.reshape(count, -1).argmin(axis=1)[going], capacity)
-        share = (weight[going, one] / (weight[going, one] + weight[going, other]))[:, None]
-        for table in gram, gram.swapaxes(1, 2):
-            table[going, one] = share * table[going, one] + (1 - share) * table[going, other]
-        for table in touching, touching.swapaxes(1, 2), members, weight:
-            table[going, one] += table[going, other]
-        members[going, other], weight[going, other], is_new[going, one] = False, 0, True
     return np.concatenate(kept, axis=1)

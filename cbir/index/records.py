@@ -12,7 +12,7 @@ from ..arrays import Array
 
 BLOCK = 8192  # Ids. The function `restamp` in sql/migrations has this number too.
 STEPS = 63  # Across a photo, for the edges of a box.
-COST_STEP, SALIENCE_STEP = 1 / 24, 1 / 40
+COST_STEP, SALIENCE_STEP, GAP_STEP = 1 / 24, 1 / 40, 1 / 1000
 
 _PLACE = [
     ("photo", "<u2"),  # Its id, within the block.
@@ -38,8 +38,8 @@ TINT = np.dtype(
     [
         *(field for field in _PLACE if field[0] != "colour"),
         ("shade", "<u2"),  # A row of SHADES.
-        ("key", "u1"),  # A row of the palette.
-        ("cost", "u1"),
+        ("mottle", "u1"),
+        ("cost", "u1"),  # Of its being in several pieces.
         ("salience", "u1"),
         ("regions", "<u8"),  # A bit for each.
     ]
@@ -47,7 +47,7 @@ TINT = np.dtype(
 WHOLE = 0  # One thing for each photo, with the salience of all that is in it.
 
 SPANS = np.stack(np.divmod(np.arange(64 * 64), 64), axis=1).astype(np.float32) / STEPS
-_GRIDS = {"colour": (COLOUR, (6, 6, 6)), "shade": (COLOUR, (16, 16, 16)), "centre": (CENTRE, (16, 16))}
+_GRIDS = {"colour": (COLOUR, (6, 6, 6)), "shade": (COLOUR, (32, 32, 32)), "centre": (CENTRE, (16, 16))}
 COLOURS, SHADES, CENTRES = (
     (np.indices(levels, np.float32).reshape(len(levels), -1).T + 0.5) / levels[0]
     for _, levels in _GRIDS.values()
@@ -76,6 +76,16 @@ def placed(kind: np.dtype[np.void], regions: Regions, ids: Array, photo: Array, 
         means = np.add.reduceat(features[:, columns] * features[:, AREA, None], starts) / area[:, None]
         records[field] = np.ravel_multi_index(tuple((means * levels).astype(int).T), levels, "clip")
     return records
+
+
+def steps(values: Array, step: float) -> Array:
+    """To store in a byte."""
+    counted: Array = np.minimum(values / step + 0.5, 255)
+    return counted
+
+
+def columns_of(records: Array) -> dict[str, Array]:
+    return {name: records[name] for name in records.dtype.names or ()}
 
 
 def boxes_of(rows: dict[str, Array]) -> Array:

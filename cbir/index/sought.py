@@ -7,16 +7,18 @@ import numpy as np
 from ..arrays import Array
 from ..recognition.library import Library
 from ..search import costs
-from ..search.colours import colour_odds
+from ..search.colours import colour_gap, colour_odds
 from ..search.matching import Sketch, weight_of
 from ..search.wanted import ALIKE, LIKENESS_SLOPE, Wanted
+from .bins import bins, runs
 from .mirror import Columns, Held, Things, joined
-from .records import AREAS, BLOCK, COLOURS, COST_STEP, SALIENCE_STEP, SHADES, SPANS, boxes_of
+from .records import AREAS, BLOCK, COLOURS, COST_STEP, GAP_STEP, SALIENCE_STEP, SHADES, SPANS, boxes_of
 from .signs import Probe
-from .tints import PALETTE, nearest_keys
 
 UNSURE = 0.5  # For a part whose photo has the wanted label, perhaps elsewhere.
 WORTH_COSTING = 0.12  # The share of a block's parts.
+TINTS_READ, LEAST_READ = 0.1, 400_000  # The share of all tints that a colour reads, and the least number.
+FAINTLY_PRESENT = 5.0  # The doubt beyond which a bin of tints has little of a forbidden colour.
 PLACE = "photo", "across", "down", "centre"
 
 
@@ -31,11 +33,12 @@ class Sought:
         self._probe, self._odds = _probe(wanted)
         self._doubt = costs.odds_cost(self._odds)
         if wanted.colour is not None and wanted.is_bare_colour:
-            # What a tint costs more as this colour than as the palette's.
-            own, keys = _colour_costs(SHADES, wanted.colour), nearest_keys(wanted.colour)
-            self._shifts = {key: own - _colour_costs(SHADES, PALETTE[key]) for key in keys}
+            self._gaps = (colour_gap(SHADES, wanted.colour) / GAP_STEP + 0.5).astype(np.uint16)
+            self._by_gap = costs.odds_cost(
+                colour_odds(np.arange(self._gaps.max() + 256, dtype=np.float32) * GAP_STEP)
+            )
         elif wanted.colour is not None:
-            self._by_colour = _colour_costs(COLOURS, wanted.colour)
+            self._by_colour = costs.odds_cost(colour_odds(colour_gap(COLOURS, wanted.colour)))
         self._exact = np.float32(0 if wanted.box is None else 2 * sketch.exactness)
         self._by_size = max(0, 1 - self._exact) * costs.faintness_cost(AREAS)
         self._left_out = np.float32(sketch.left_out * SALIENCE_STEP * (not sketch.is_part(wanted)))
@@ -44,15 +47,13 @@ class Sought:
                 costs.span_error(SPANS, wanted.box[axis::2].astype(np.float32)) for axis in (0, 1)
             ]
             self._by_size += self._exact * costs.hollowness_cost(AREAS, float(wanted.field.mean()))
+        if wanted.is_bare_colour:
+            self._runs = runs(self._likeliest_bins())
 
     def readings(self, things: dict[int, Things]) -> Iterator[tuple[Columns, Array]]:
         """Their places and what the matcher would charge; and that, before the credit for being drawn."""
-        for rows, cost in self._doubted(things):
-            cost += self._by_size.take(rows["size"])
-            if self._exact:
-                error = self._errors[0].take(rows["across"]) + self._errors[1].take(rows["down"])
-                cost += self._exact * costs.error_cost(error)
-            cost = plain = (self._weight * costs.capped(cost)).astype(np.float32, copy=False)
+        for rows, doubt in self._doubted(things):
+            cost = plain = self._charge(rows, doubt)
             if self._left_out and "salience" in rows:
                 cost = plain - rows["salience"] * self._left_out
             yield {name: rows[name] for name in (*PLACE, "regions") if name in rows} | {"cost": cost}, plain
@@ -66,19 +67,38 @@ class Sought:
                 presence *= self.wanted.reaches(boxes_of(rows))
             yield {"photo": rows["photo"], "cost": -np.log(1.001 - presence, dtype=np.float32)}
 
+    def _charge(self, rows: Columns, doubt: Array) -> Array:
+        cost = doubt + self._by_size.take(rows["size"])
+        if self._exact:
+            error = self._errors[0].take(rows["across"]) + self._errors[1].take(rows["down"])
+            cost += self._exact * costs.error_cost(error)
+        return (self._weight * costs.capped(cost)).astype(np.float32, copy=False)
+
     def _doubted(self, things: dict[int, Things]) -> Iterator[tuple[Columns, Array]]:
         """Things, tints and parts that might be the object, and the cost of the doubt that each is."""
         tints, parts = self._held.tints, self._held.parts
         if self.wanted.is_bare_colour:
-            for key, shift in self._shifts.items():
-                rows = joined({first: tints[first].of(key) for first in things})
-                yield rows, (rows["cost"] * np.float32(COST_STEP) + shift.take(rows["shade"])).clip(min=0)
+            rows = joined({first: tints[first].of(self._runs) for first in things})
+            yield rows, self._tint_doubt(rows)
         if self._keys and not self._probe:
             rows = joined({first: block.of(self._keys) for first, block in things.items()})
             yield rows, rows["cost"] * np.float32(COST_STEP) + self._colour_cost(rows)
         if self.wanted.needs_parts and (firsts := [first for first in things if first in parts]):
             rows = joined({first: self._likeliest(parts[first], things[first]) for first in firsts})
             yield rows, rows["cost"]
+
+    def _tint_doubt(self, rows: Columns) -> Array:
+        gaps = self._gaps.take(rows["shade"]) + rows["mottle"]
+        return np.asarray(self._by_gap.take(gaps) + rows["cost"] * np.float32(COST_STEP))
+
+    def _likeliest_bins(self) -> Array:
+        doubt = self._tint_doubt(bins().typical)
+        if self.wanted.need == "forbidden":
+            return doubt < FAINTLY_PRESENT
+        counts = sum((block.counts for block in self._held.tints.values()), np.zeros(bins().count, int))
+        order, is_read = np.argsort(self._charge(bins().typical, doubt)), np.zeros(bins().count, bool)
+        is_read[order] = np.cumsum(counts[order]) - counts[order] < max(TINTS_READ * counts.sum(), LEAST_READ)
+        return is_read
 
     def _likeliest(self, parts: Columns, things: Things) -> Columns:
         cost = (
@@ -98,10 +118,6 @@ class Sought:
 
     def _colour_cost(self, rows: Columns) -> Array:
         return np.zeros(1, np.float32) if self.wanted.colour is None else self._by_colour.take(rows["colour"])
-
-
-def _colour_costs(colours: Array, wanted: Array) -> Array:
-    return costs.odds_cost(colour_odds(colours, wanted))
 
 
 def _probe(wanted: Wanted) -> tuple[Probe | None, Array]:

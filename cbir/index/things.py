@@ -9,7 +9,7 @@ from ..recognition.library import Library
 from ..search import costs
 from ..search.objects import Objects, Scene
 from ..search.wanted import POSSIBLE, Degrees, label_degrees, possible_and_certain
-from .records import BLOCK, COST_STEP, SALIENCE_STEP, THING, by_photo, placed
+from .records import BLOCK, COST_STEP, SALIENCE_STEP, THING, by_photo, placed, steps
 
 READINGS, DEARER = 4, 1.2  # Of one pattern that are kept, and how much more than the best they may cost.
 SAME_BOX = 0.03  # A reading whose edges all lie this near a cheaper one's foretells nothing new.
@@ -18,39 +18,28 @@ SAME_BOX = 0.03  # A reading whose edges all lie this near a cheaper one's foret
 def photo_things(scene: Scene, library: Library, ids: Sequence[int]) -> Iterator[bytes]:
     numbers = np.array(ids)
     photo, keys, presence, objects, degrees = _of_patterns(scene, library)
-    kept, records = best_readings(
-        THING, scene, numbers, photo[objects.photo], objects, degrees.of(objects), READINGS, DEARER
-    )
+    cost = costs.identity_cost(objects, degrees.of(objects), 0.5)
+    kept = _best(objects.photo, objects.box, cost + costs.faintness_cost(objects.area) / 2)
+    records = costed(THING, scene, numbers, photo[objects.photo[kept]], objects.bits[kept], cost[kept])
     row, wholes = objects.photo[kept], np.zeros(len(ids), THING)
     records["key"], records["presence"] = keys[row], presence[row]
-    wholes["photo"], wholes["salience"] = numbers % BLOCK, _steps(scene.salience.sum(axis=1), SALIENCE_STEP)
+    wholes["photo"], wholes["salience"] = numbers % BLOCK, steps(scene.salience.sum(axis=1), SALIENCE_STEP)
     return by_photo(
         np.concatenate([wholes, records]), np.concatenate([np.arange(len(ids)), photo[row]]), len(ids)
     )
 
 
-def best_readings(
-    kind: np.dtype[np.void],
-    scene: Scene,
-    ids: Array,
-    photo: Array,
-    objects: Objects,
-    degrees: Degrees,
-    most: int,
-    dearer: float,
-) -> tuple[Array, Array]:
-    """Which objects are kept, and their records. `photo` says whose each object is."""
-    cost = costs.identity_cost(objects, degrees, 0.5)
-    kept = _best(objects.photo, objects.box, cost + costs.faintness_cost(objects.area) / 2, most, dearer)
-    members = objects.shares[kept] > 0
-    records = placed(kind, scene.regions, ids, photo[kept], members)
-    records["cost"] = _steps(cost[kept], COST_STEP)
-    records["salience"] = salience_steps(scene, photo[kept], members)
-    return kept, records
-
-
-def salience_steps(scene: Scene, photo: Array, members: Array) -> Array:
-    return _steps(np.einsum("ij,ij->i", members, scene.salience.take(photo, axis=0)), SALIENCE_STEP)
+def costed(
+    kind: np.dtype[np.void], scene: Scene, ids: Array, photo: Array, bits: Array, cost: Array
+) -> Array:
+    """A record for each object, with its place, cost and salience. `photo` says whose each is."""
+    members = scene.members(bits)
+    records = placed(kind, scene.regions, ids, photo, members)
+    records["cost"] = steps(cost, COST_STEP)
+    records["salience"] = steps(
+        np.einsum("ij,ij->i", members, scene.salience.take(photo, axis=0)), SALIENCE_STEP
+    )
+    return records
 
 
 def _of_patterns(scene: Scene, library: Library) -> tuple[Array, Array, Array, Objects, Degrees]:
@@ -76,19 +65,14 @@ def _of_patterns(scene: Scene, library: Library) -> tuple[Array, Array, Array, O
     return photo, library.ids[pattern], presence + 0.5, objects, degrees
 
 
-def _best(row: Array, boxes: Array, cost: Array, most: int, dearer: float) -> Array:
+def _best(row: Array, boxes: Array, cost: Array) -> Array:
     order = np.lexsort((cost, row))
-    order = order[cost[order] <= cost[order][np.searchsorted(row[order], row[order])] + dearer]
+    order = order[cost[order] <= cost[order][np.searchsorted(row[order], row[order])] + DEARER]
     rows, edges, is_new = row[order], boxes[order].T.copy(), np.ones(len(order), bool)
-    for gap in range(1, 2 * most):
+    for gap in range(1, 2 * READINGS):
         is_new[gap:] &= (rows[gap:] != rows[:-gap]) | (
             np.abs(edges[:, gap:] - edges[:, :-gap]) > SAME_BOX
         ).any(axis=0)
     order, rows = order[is_new], rows[is_new]
-    best: Array = order[np.arange(len(order)) - np.searchsorted(rows, rows) < most]
+    best: Array = order[np.arange(len(order)) - np.searchsorted(rows, rows) < READINGS]
     return best
-
-
-def _steps(values: Array, step: float) -> Array:
-    steps: Array = np.minimum(values / step + 0.5, 255)
-    return steps

@@ -6,7 +6,7 @@ from PIL import ImageColor
 from ..arrays import Array
 from ..errors import BadInput
 
-# Everyday colour words, as photos show such things. CSS's are far purer. Stored tints depend on them, and their order.
+# Everyday colour words, as photos show such things. CSS's are far purer.
 WORDS = {
     "red": "#b42a28",
     "orange": "#dd7a28",
@@ -40,12 +40,14 @@ def colour_code(rgb: Array) -> str:
     return "#" + (rgb * 255).round().astype(np.uint8).tobytes().hex()
 
 
-def colour_distance(rgb: Array, wanted: Array) -> Array:
-    distance: Array = np.linalg.norm((rgb - wanted) @ OPPONENT, axis=-1)
-    return distance
+def colour_gap(rgb: Array, wanted: Array) -> Array:
+    """The squared distance."""
+    step = (rgb - wanted) @ OPPONENT
+    gap: Array = np.einsum("...i,...i->...", step, step)
+    return gap
 
 
-def colour_odds(rgb: Array, wanted: Array) -> Array:
+def colour_odds(gap: Array) -> Array:
     """The log-odds that a colour is the one remembered."""
-    odds: Array = 4 - 3.6 * colour_distance(rgb, wanted) / SPREAD
+    odds: Array = 4 - 3.6 * np.sqrt(gap) / SPREAD
     return odds

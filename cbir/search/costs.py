@@ -31,9 +31,13 @@ def identity_cost(objects: Objects, degrees: Degrees, certainty: float) -> Array
     cost: Array = (
         _doubt_cost(degrees.belief(certainty), degrees.odds)
         + CONSISTENCY * np.maximum(-degrees.consistency, 0)
-        + CUT * objects.cut
-        + SCATTERED * objects.scattered
+        + wholeness_cost(objects)
     )
+    return cost
+
+
+def wholeness_cost(objects: Objects) -> Array:
+    cost: Array = CUT * objects.cut + SCATTERED * objects.scattered
     return cost
 
 

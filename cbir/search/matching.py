@@ -45,7 +45,7 @@ class Sketch:
 
     @property
     def needs_labels(self) -> bool:
-        return self.left_out > 0 or any(one.family or one.word for one in self.objects)
+        return self.left_out > 0 or self.needs_tints or any(one.family or one.word for one in self.objects)
 
     def mirrored(self) -> "Sketch":
         objects, links = [one.mirrored() for one in self.objects], [link.mirrored() for link in self.links]
@@ -169,7 +169,7 @@ class Matching:
             one, other = options[first], options[second]
             if not sketch.objects[first].may_share(sketch.objects[second]):
                 pairs.append((first, second, barring((one.bits[:, :, None] & other.bits[:, None]) > 0)))
-            if sketch.objects[first].is_same_kind(sketch.objects[second]):
+            if sketch.objects[first].is_twin(sketch.objects[second]):
                 shared = np.maximum(
                     border_share(scene, one, other),
                     border_share(scene, other, one).swapaxes(1, 2),

@@ -1,4 +1,4 @@
-"""Objects: a region, or a group of regions with one label.
+"""Objects: a region, or a group of regions with one label or of like colour.
 
 A split sky is one sky, and two cows side by side are two. Which is meant depends on the sketch, so
 every reading is offered to the matcher, with a measure of how forced it is.
@@ -9,8 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ..analysis.features import COLOUR
 from ..analysis.regions import Regions
 from ..arrays import Array
+from .colours import colour_gap
+from .joining import colour_tree
 
 FIRM_JOIN = 0.2  # Two regions that share less than this of the shorter outline merely touch.
 SALIENT = (0.03, 0.18)  # Areas, from an object that nobody draws to one that everybody does.
@@ -32,6 +35,15 @@ class Objects:
         """Each object's mean of a value given for (photos, regions)."""
         means: Array = (self.shares * values[self.photo]).sum(axis=1)
         return means
+
+
+@dataclass(frozen=True)
+class Tinted:
+    """The objects that a bare colour is matched with. They are the same for every colour, so the index holds them."""
+
+    objects: Objects
+    colour: Array  # The mean.
+    mottle: Array  # The mean gap between that and its regions' colours.
 
 
 class Scene:
@@ -73,6 +85,22 @@ class Scene:
         shares: Array = self.area / area * size * self.possibility[..., 0] * (self.labels["label"] > 0)
         return shares
 
+    @cached_property
+    def tinted(self) -> Tinted:
+        """Each region, each connected group of one label, and each group of the colour tree."""
+        rgb = self.regions.features[..., COLOUR]
+        made, scattered = colour_tree(self.area, rgb, self.contact > 0)
+        table = np.hstack([self.bit * (self.area > 0), self.label_groups, made])
+        photo, column = _distinct(table)
+        bits = table[photo, column]
+        owner, at, starts = self._listed(bits, photo)
+        shares, area, box = self._measured(owner, at, starts)
+        weights = shares[owner, at[1]]
+        colour = np.add.reduceat(rgb[at] * weights[:, None], starts)
+        mottle = np.add.reduceat(colour_gap(rgb[at], colour[owner]) * weights, starts)
+        scattered = np.pad(scattered, ((0, 0), (2 * len(self.bit), 0)))[photo, column]
+        return Tinted(Objects(photo, bits, shares, area, box, np.zeros_like(area), scattered), colour, mottle)
+
     def members(self, bits: Array) -> Array:
         """Bits as booleans, on a new last axis."""
         unpacked = np.unpackbits(bits[..., None].view(np.uint8), -1, len(self.bit), "little")
@@ -91,19 +119,11 @@ class Scene:
             self._groups(possible, touching),
             self._groups(certain, touching),
         )
-        table = np.sort(np.hstack([connected, *others, self.bit * possible, everything]), axis=1)
-        row, column = np.nonzero(np.diff(table, axis=1, prepend=np.uint64(0)))
-        bits, photo = table[row, column], photos[row]
-
-        # A row for each region of each object.
-        owner, region = np.nonzero(self.members(bits))
-        starts, at = np.flatnonzero(np.diff(owner, prepend=-1)), (photo[owner], region)
-        area, corners = np.add.reduceat(self.area[at], starts), self.regions.boxes[at]
-        box = np.hstack(
-            [np.minimum.reduceat(corners[:, :2], starts), np.maximum.reduceat(corners[:, 2:], starts)]
-        )
-        shares = np.zeros((len(bits), len(self.bit)), np.float32)
-        shares[owner, region] = self.area[at] / area[owner]
+        table = np.hstack([connected, *others, self.bit * possible, everything])
+        row, column = _distinct(table)
+        bits = table[row, column]
+        owner, at, starts = self._listed(bits, photos[row])
+        shares, area, box = self._measured(owner, at, starts)
 
         def summed(values: Array, among: Array) -> Array:
             sums: Array = np.einsum("ij,ij->i", values, self.members(among).astype(np.float32))
@@ -114,9 +134,24 @@ class Scene:
         cut = np.add.reduceat(summed(contact, (everything[row, 0] & ~bits)[owner]), starts) / np.maximum(
             outline, 1
         )
-        part = np.maximum.reduceat(summed(self.area[at[0]], connected[row[owner], region]), starts)
+        part = np.maximum.reduceat(summed(self.area[at[0]], connected[row[owner], at[1]]), starts)
         scattered = (bits == everything[row, 0]) * np.maximum(0, 1 - part / area)
         return Objects(row, bits, shares, area, box, cut, scattered)
+
+    def _listed(self, bits: Array, photo: Array) -> tuple[Array, tuple[Array, Array], Array]:
+        """For each region of each group, the group and its own place; and where each group starts."""
+        owner, region = np.nonzero(self.members(bits))
+        return owner, (photo[owner], region), np.flatnonzero(np.diff(owner, prepend=-1))
+
+    def _measured(self, owner: Array, at: tuple[Array, Array], starts: Array) -> tuple[Array, Array, Array]:
+        """The listed groups' shares, areas and boxes."""
+        area, corners = np.add.reduceat(self.area[at], starts), self.regions.boxes[at]
+        box = np.hstack(
+            [np.minimum.reduceat(corners[:, :2], starts), np.maximum.reduceat(corners[:, 2:], starts)]
+        )
+        shares = np.zeros((len(starts), len(self.bit)), np.float32)
+        shares[owner, at[1]] = self.area[at] / area[owner]
+        return shares, area, box
 
     def _groups(self, marked: Array, neighbours: Array) -> Array:
         return _spread(neighbours & self._packed(marked)[:, None], self.bit * marked)
@@ -124,6 +159,13 @@ class Scene:
     def _packed(self, marks: Array) -> Array:
         packed: Array = marks.astype(np.uint64) @ self.bit
         return packed
+
+
+def _distinct(table: Array) -> tuple[Array, Array]:
+    """The rows and columns of each row's different values, other than 0. Of equals, the first is taken."""
+    order = np.argsort(table, axis=1, kind="stable")
+    row, rank = np.nonzero(np.diff(np.take_along_axis(table, order, 1), axis=1, prepend=np.uint64(0)))
+    return row, order[row, rank]
 
 
 def _spread(neighbours: Array, own: Array) -> Array:

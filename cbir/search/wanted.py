@@ -11,7 +11,7 @@ from ..analysis.features import COLOUR
 from ..arrays import Array, log_odds
 from ..parts import box_mask
 from ..recognition.distance import Prototypes
-from .colours import colour_odds
+from .colours import colour_gap, colour_odds
 from .objects import Objects, Scene
 from .query import Need
 
@@ -55,8 +55,10 @@ class Wanted:
         """Whether neither a label alone nor a colour alone can foretell it."""
         return self.needs_appearance or (self.colour is not None and bool(self.family))
 
-    def is_same_kind(self, other: "Wanted") -> bool:
-        return self.name == other.name and bool(np.all(self.appearance == other.appearance))
+    def is_twin(self, other: "Wanted") -> bool:
+        """Whether both are things of one kind. A colour is no thing, so two boxes of it may lie on one wall."""
+        is_same = self.name == other.name and bool(np.all(self.appearance == other.appearance))
+        return is_same and not self.is_bare_colour
 
     def is_narrower(self, other: "Wanted") -> bool:
         return other.name in self.ancestors
@@ -136,9 +138,13 @@ def region_degrees(scene: Scene, wanted: Wanted) -> tuple[Degrees, Array]:
 
 
 def find_objects(scene: Scene, wanted: Wanted) -> tuple[Objects, Degrees]:
+    if wanted.colour is not None and wanted.is_bare_colour:
+        tinted = scene.tinted
+        odds = colour_odds(colour_gap(tinted.colour, wanted.colour) + tinted.mottle)
+        return tinted.objects, sure_degrees(np.ones(len(odds))).given(odds)
     degrees, likely = _by_label_and_colour(scene, wanted)
     possible, certain = possible_and_certain(degrees, likely)
-    if not wanted.family:  # A photo always has a region that comes nearest to a colour or a word.
+    if not wanted.family:  # A photo always has a region that comes nearest to a word.
         possible |= degrees.possibility == degrees.possibility.max(axis=1, keepdims=True)
     if wanted.appearance is None:
         objects = scene.objects(likely, possible, certain)
@@ -198,5 +204,5 @@ def _by_label_and_colour(scene: Scene, wanted: Wanted) -> tuple[Degrees, Array]:
         degrees = sure_degrees(likely := scene.area > 0)
     if wanted.colour is None:
         return degrees, likely
-    odds = colour_odds(scene.regions.features[..., COLOUR], wanted.colour)
+    odds = colour_odds(colour_gap(scene.regions.features[..., COLOUR], wanted.colour))
     return degrees.given(odds), likely & (odds >= 0)

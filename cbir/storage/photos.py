@@ -14,7 +14,7 @@ from ..arrays import Array
 from ..errors import NotFound
 from ..index.parts import photo_parts
 from ..index.things import photo_things
-from ..index.tints import photo_tints, renewed_tints
+from ..index.tints import photo_tints
 from ..photo import Photo
 from ..recognition.corrections import correct
 from ..recognition.labelled_set import read_mask, write_mask
@@ -69,17 +69,15 @@ def store_parts(session: Session, ids: Sequence[int], regions: Regions) -> None:
     session.run("restamp", kinds=["parts"], ids=list(ids))
 
 
-def label_photos(
-    session: Session, state: State, ids: Sequence[int], regions: Regions, old_tints: Sequence[bytes] = ()
-) -> None:
+def label_photos(session: Session, state: State, ids: Sequence[int], regions: Regions) -> None:
     """Label photos that have no labels now, heeding users' corrections."""
     labels = label(regions, state.library)
     for photo_id, region_map, marks in marks_of_photos(session, ids):
         correct(labels[ids.index(photo_id) :], region_map, marks, state.library)
     held = (sorted(set(row) - {0}) for row in labels["label"].tolist())
     scene, records = Scene(regions, labels), (one.tobytes() for one in labels)
-    tints = renewed_tints(scene, old_tints) if old_tints and all(old_tints) else photo_tints(scene, ids)
-    rows = zip(ids, repeat(state.version), held, photo_things(scene, state.library, ids), tints, records)
+    things, tints = photo_things(scene, state.library, ids), photo_tints(scene, ids)
+    rows = zip(ids, repeat(state.version), held, things, tints, records)
     session.copy("copy_labellings", ["int8", "int4", "int4[]", "bytea", "bytea", "bytea"], rows)
     session.run("restamp", kinds=["things"], ids=list(ids))
 

@@ -63,10 +63,10 @@ def relabel_photos(
 ) -> tuple[list[int], Regions] | None:
     """Returns the ids and regions of those that are still there."""
     state = states.get(session, hold=True)
-    tints: dict[int, bytes | None] = dict(session.rows("drop_labellings", ids=list(ids)))
-    found, columns = load_columns(session, list(tints), "geometries", "appearances")
+    dropped = session.column("drop_labellings", ids=list(ids))
+    found, columns = load_columns(session, dropped, "geometries", "appearances")
     if not found:
         return None
     regions = unpack_regions(state, *columns)
-    label_photos(session, state, found, regions, [tints[photo] or b"" for photo in found])
+    label_photos(session, state, found, regions)
     return found, regions

@@ -52,7 +52,7 @@ SELECT photo_id, labels FROM labelling WHERE
 -- Locking in order keeps two processes that relabel at once from a deadlock.
 DELETE FROM labelling
 WHERE photo_id IN (SELECT photo_id FROM labelling WHERE photo_id = ANY (%(ids)s) ORDER BY photo_id FOR UPDATE)
-RETURNING photo_id, tints
+RETURNING photo_id
 
 -- name: photo_analysis
 SELECT width, height, taken, jpeg, vector, region_map, geometry, codes, labels

@@ -61,6 +61,7 @@ def test_brush_colours_and_forbidden_objects(page):
     drag(page, (0.3, 0.2), (0.7, 0.2), (0.75, 0.8), (0.25, 0.85))
     best(page, "flower")
     assert len(query(page)["sketch"][0]["outline"]) > 4
+    expect(page.locator(".shape")).to_have_text("orange")
     page.goto(address("/sketch", sketch=[*BACKDROP, {"label": "brick", "box": [0.05, 0.25, 0.35, 0.75]}]))
     best(page, "wall-left")
     page.get_by_label("brick in the sketch").click()

@@ -86,7 +86,17 @@ def test_a_relation_is_foretold_from_the_reading_that_bears_it_out(photos, tmp_p
         assert hit.score > 0.7 and np.exp(-cost) > 0.7  # A relation that fails leaves at most 0.55.
 
 
-@pytest.mark.parametrize("colours", [["green"], ["#507c40"], ["black", "brown"], ["brown", "green"]])
+@pytest.mark.parametrize(
+    "colours",
+    [
+        ["green"],
+        ["#507c40"],
+        ["black", "brown"],
+        ["brown", "green"],
+        ["green", "green"],
+        ["#507c40", "white"],
+    ],
+)
 def test_colours_are_foretold_as_they_are_scored_though_they_contend_for_regions(photos, colours):
     sketch = [{"colour": colour, "box": box} for colour, box in zip(colours, (LOW, HIGH), strict=False)]
     hits = photos.search(sketch=sketch, top=3)
@@ -94,6 +104,16 @@ def test_colours_are_foretold_as_they_are_scored_though_they_contend_for_regions
         forecast = foretold(photos, session, sketch=sketch)[0]
     for hit in hits:
         assert np.exp(-forecast.costs(np.array([hit.id]))) == pytest.approx(hit.score, abs=0.06)
+
+
+@pytest.mark.parametrize("colour", ["green", "#8c5a46", "#808080"])
+def test_a_tenth_of_the_tints_holds_the_best_photo(photos, colour, monkeypatch):
+    sketch = [{"colour": colour, "box": LOW}]
+    best = photos.search(sketch=sketch)[0]
+    monkeypatch.setattr("cbir.index.sought.LEAST_READ", 0)
+    with photos.database.transaction() as session:
+        (cost,) = foretold(photos, session, sketch=sketch)[0].costs(np.array([best.id]))
+    assert np.exp(-cost) == pytest.approx(best.score, abs=0.06)
 
 
 def test_a_cache_folder_that_takes_no_file_is_named_as_the_cause(photos, monkeypatch, tmp_path):
@@ -168,6 +188,9 @@ OLD_ROWS = {  # By the last migration of a release: the tables that differ betwe
     },
     5: {"analysis": ANALYSES} | INDEX,
     6: {"analysis": "analysis", "appearance": "appearance"} | INDEX,
+    7: {"analysis": "analysis", "appearance": "appearance"}
+    | INDEX
+    | {"labelling": f"(SELECT *, repeat('x', 20)::bytea FROM {LABELLINGS} AS old)"},
 }
 
 

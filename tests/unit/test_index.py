@@ -1,12 +1,18 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cbir.arrays import cheapest, unit
+from cbir.index.bins import bins, runs
 from cbir.index.products import Doubt, widest
+from cbir.index.records import SHADES, SPANS, TINT
 from cbir.index.signs import Probe
+from cbir.index.tints import Tints
 from cbir.recognition.library import starter_library
+from cbir.search.joining import colour_tree, joins
 from cbir.search.pairing import OPTIONS, best_pairing, cheapest_options, of_options
 
 
@@ -49,6 +55,49 @@ def test_a_pairing_costs_what_it_says_and_is_the_best_where_the_beam_holds_all(s
     every += start[:, None, None, None] + first[..., None] + second.swapaxes(1, 2)[:, None]
     np.testing.assert_allclose(total, every.min(axis=(1, 2, 3)))
     np.testing.assert_allclose(total, every[np.arange(5), chosen[0], chosen[1], chosen[2]])
+
+
+@given(st.integers(0, 2**32), st.integers(1, 9), st.sampled_from([1, 1.5]))
+def test_each_join_is_the_cheapest_that_is_left(seed, count, evenness):
+    random = np.random.default_rng(seed)
+    area, traits = random.uniform(0.1, 1, 9) * (np.arange(9) < count), random.random((9, 3))
+    touching = np.triu(random.random((9, 9)) < 0.3, 1)
+    touching |= touching.T
+    groups = {region: [region] for region in range(count)}
+
+    def cost(pair):
+        one, other = map(groups.get, pair)
+        gap = np.subtract(*(np.average(traits[group], 0, area[group]) for group in (one, other)))
+        weight = 1 / (1 / area[one].sum() + 1 / area[other].sum())
+        return gap @ gap * weight**evenness * (1 if touching[np.ix_(one, other)].any() else 5)
+
+    for join in joins(area[None], (traits @ traits.T)[None], touching[None], 5, evenness):
+        for one, other, touch in zip(join.one, join.other, join.touch, strict=True):
+            assert (one, other) == min(combinations(groups, 2), key=cost)
+            assert touch == touching[np.ix_(groups[one], groups[other])].any()
+            groups[one] += groups.pop(other)
+    assert len(groups) == 1
+
+
+def test_a_sky_that_a_pole_cuts_in_two_is_one_group_of_colour_in_two_pieces():
+    area, rgb = np.array([[0.6, 0.1, 0.3]]), np.array([[[0.3, 0.5, 0.9], [0.1, 0.1, 0.1], [0.3, 0.5, 0.88]]])
+    made, scattered = colour_tree(area, rgb, np.array([[[0, 1, 0], [1, 0, 1], [0, 1, 0]]], bool))
+    assert made.tolist() == [[0b101, 0b111]] and scattered[0, 0] == pytest.approx(1 / 3)
+
+
+@given(st.integers(0, 2**32), st.sampled_from([0, 1, 3000]), st.sampled_from([0, 0.1, 1]))
+def test_a_block_gives_back_the_tints_of_the_chosen_bins(seed, count, share):
+    random, tints = np.random.default_rng(seed), np.zeros(count, TINT)
+    for name, size in ("across", len(SPANS)), ("down", len(SPANS)), ("shade", len(SHADES)):
+        tints[name] = random.integers(size, size=count)
+    tints["photo"], is_chosen = np.arange(count), random.random(bins().count) < share
+    found = Tints(tints).of(runs(is_chosen))
+    assert sorted(found["photo"]) == np.flatnonzero(is_chosen[bins().of(tints)]).tolist()
+    assert (found["shade"] == tints["shade"][found["photo"]]).all()
+
+
+def test_each_bins_typical_tint_lies_in_it():
+    assert bins().of(bins().typical).tolist() == list(range(bins().count))
 
 
 def test_a_vector_that_signs_say_nothing_of_is_compared_in_full_beside_any_other():

@@ -1,7 +1,7 @@
 // The sketch itself: drawing, moving and resizing objects, by pointer and by keyboard.
 
 import { pictureOf } from "./api.js";
-import { colourOf } from "./colours.js";
+import { colourName, colourOf } from "./colours.js";
 import { boxAround, clamp, html, placeIn, rounded, svg } from "./dom.js";
 
 const SMALLEST = 0.04;
@@ -14,7 +14,7 @@ const CORNERS = [[0, 1], [2, 1], [0, 3], [2, 3]]; // Which edges of a box meet t
 export const boxOf = (object) => object.box ?? (object.outline && boxAround(object.outline));
 
 export function nameOf({ label, colour, like, need }) {
-  const name = label ?? (like ? "like this" : colour && "colour");
+  const name = label ?? (like ? "like this" : colour && colourName(colour));
   return need === "forbidden" ? `no ${name}` : need === "optional" ? `maybe ${name}` : name;
 }
 

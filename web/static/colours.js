@@ -6,10 +6,12 @@ const USUAL = {
 };
 const OTHERS = ["#f5a623", "#d94fd0", "#14b8a6", "#ef4444", "#8b5cf6", "#a3b818"];
 
-export const SWATCHES = { red: "#b42a28", orange: "#dd7a28", yellow: "#e0c232", green: "#4f7d3a", blue: "#3f72b8", white: "#ececec", black: "#161616" };
+export const SWATCHES = new Map(JSON.parse(document.querySelector("meta[name=swatches]").content));
+
+export const colourName = (colour) => [...SWATCHES].find((swatch) => swatch.includes(colour))?.[0] ?? "colour";
 
 export function colourOf({ label, colour, need }, number) {
   if (need === "forbidden") return "#e5484d";
-  if (CSS.supports("color", colour ?? "")) return colour;
+  if (CSS.supports("color", colour ?? "")) return SWATCHES.get(colour) ?? colour;
   return Object.hasOwn(USUAL, label) ? USUAL[label] : OTHERS[number % OTHERS.length];
 }

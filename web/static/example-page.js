@@ -18,7 +18,7 @@ function card(example, number) {
   const tick = (text, onchange) => html("label", { class: "tick" }, html("input", { type: "checkbox", onchange }), text);
   const here = tick("In the same place", ({ target }) => edit({ where: target.checked ? "here" : undefined }));
   const negative = tick("Not like this", ({ target }) => edit({ negative: target.checked || undefined }));
-  const colours = [html("option", { value: "" }, "any colour"), Object.keys(SWATCHES).map((name) => html("option", {}, name))];
+  const colours = [html("option", { value: "" }, "any colour"), [...SWATCHES.keys()].map((name) => html("option", {}, name))];
   const colour = html("select", { "aria-label": "Its colour", onchange: ({ target }) => edit({ colour: target.value || undefined }) }, colours);
   const whole = button("Whole picture", () => edit(WHOLE), { class: "small" });
   const remove = button("Remove", () => search.change({ examples: examples().toSpliced(number, 1), copies: false }), { class: "small" });

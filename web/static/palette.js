@@ -43,7 +43,7 @@ export function setUpPalette(labels, onPick) {
   };
   find.oninput();
   byId("swatches").append(
-    ...Object.entries(SWATCHES).map(([name, colour]) =>
+    ...[...SWATCHES].map(([name, colour]) =>
       button("", picked({ colour }), { "aria-label": name, title: name, "aria-pressed": "false", style: { "--colour": colour } }),
     ),
     html("input", { type: "color", value: "#74479a", "aria-label": "Any colour", onchange: ({ target }) => onPick({ colour: target.value }, false) }),
