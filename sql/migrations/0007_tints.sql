@@ -1,4 +1,4 @@
--- The index gains each photo's readings of bare colours. Rows that lack them are filled in when the collection opens.
+-- The index gains each photo's tints. Rows that lack them are filled in when the collection opens.
 ALTER TABLE labelling ADD tints bytea;
 ALTER TABLE labelling ALTER tints SET STORAGE MAIN;
 DROP INDEX labelling_unindexed;
