@@ -1,11 +1,13 @@
-"""Two published ways to search by layout. Each takes label maps, and returns a function that scores a sketch."""
+"""Published ways to search by layout. Each takes label maps or pictures, and returns a scorer of sketches."""
 
 import math
 
 import numpy as np
+from PIL import Image
 from scipy import ndimage
 
 from cbir.arrays import resize_map
+from cbir.search.colours import colour_gap, parse_colour
 
 
 def parts(label_map):
@@ -38,16 +40,32 @@ def grid_words(label_maps, kinds):
     return lambda sketch: index @ (bag(sketch) * rarity)
 
 
+def painted_cells(sketch):
+    """For each of 32 × 32 cells, the number of the box that it shows, or −1. Large boxes are painted first."""
+    canvas = np.full((32, 32), -1)
+    for number in np.argsort([-np.prod(np.subtract(box[2:], box[:2])) for _, box in sketch], kind="stable"):
+        canvas[touched(sketch[number][1], 32)] = number
+    return canvas
+
+
 def label_grid(label_maps, kinds):
-    """After vitrivr: paint the sketch on 32 × 32 cells, large boxes first, and count the cells that agree."""
+    """After vitrivr: count the painted cells that agree."""
     index = np.array([resize_map(label_map, (32, 32)) for label_map in label_maps])
 
     def agreeing(sketch):
-        canvas = np.full((32, 32), -1)
-        for kind, box in sorted(
-            sketch, key=lambda drawn: np.prod(np.subtract(drawn[1][2:], drawn[1][:2])), reverse=True
-        ):
-            canvas[touched(box, 32)] = kind
+        canvas = np.array([*(kind for kind, _ in sketch), -1])[painted_cells(sketch)]
         return np.count_nonzero(index == canvas, axis=(1, 2))
 
     return agreeing
+
+
+def colour_grid(pictures):
+    """The same for colours: add up the painted cells' distances from the picture's mean colours there."""
+    small = (Image.fromarray(np.uint8(255 * one)).resize((32, 32), Image.Resampling.BOX) for one in pictures)
+    index = np.array(list(map(np.asarray, small))) / 255
+
+    def nearness(sketch):
+        cells, colours = painted_cells(sketch), np.array([parse_colour(colour) for colour, _ in sketch])
+        return -np.sqrt(colour_gap(index[:, cells >= 0], colours[cells[cells >= 0]])).sum(axis=1)
+
+    return nearness

@@ -57,11 +57,11 @@ class Trial:
     def cbir(self, sketch, **query):
         known = self.photos.state.library.members
         objects = [{"label": self.names[kind], "box": box} for kind, box in sketch if known(self.names[kind])]
-        scores = (
-            {hit.id: hit.score for hit in self.photos.search(sketch=objects, top=len(self.ids), **query)}
-            if objects
-            else {}
-        )
+        return self.scores(objects, **query)
+
+    def scores(self, objects, **query):
+        hits = self.photos.search(sketch=objects, top=len(self.ids), **query) if objects else []
+        scores = {hit.id: hit.score for hit in hits}
         return np.array([scores.get(photo, 0) for photo in self.ids])
 
 
