@@ -8,11 +8,12 @@ from ..arrays import Array, cheapest
 from ..recognition.library import Library
 from ..search.matching import TEMPERATURE, Sketch, weight_of
 from ..threads import side_by_side
-from .mirror import STRETCH, Columns, Held, Things, joined, stretches
+from .mirror import STRETCH, Columns, Held, Things, joined, marked, stretches
 from .records import SALIENCE_STEP, WHOLE
 from .sought import Sought
 
 KEPT = 512  # The photos for each block whose readings are kept. To pair any other takes another scan.
+NONE_FOUND = 3.0  # For a photo with none of the objects. It scores 0, but must still fill a page.
 TINTED_STRETCH = 3  # Blocks. A colour has several times as many readings as a label.
 
 
@@ -27,8 +28,9 @@ class Bounds:
         wanted = [one for one in sketch.objects if one.need != "forbidden"]
         self.scale = np.float32(1 / max(sum(map(weight_of, wanted)), 1) / TEMPERATURE)
         self.unpaired = np.full(size, np.inf, np.float32)  # As if the objects could share their regions.
-        # Two colours would often both take credit for one large object, so costs without credit bound them too.
-        self._has_floor = sum(one.is_bare_colour for one in wanted) > 1
+        # A colour would often take credit for another object's regions, so costs without credit bound them too.
+        self._has_floor = len(wanted) > 1 and any(one.is_bare_colour for one in wanted)
+        self._if_none = np.float32(NONE_FOUND * any(one.need == "required" for one in wanted))
         self.least = self.unpaired.copy() if self._has_floor else self.unpaired
         self._stretches = stretches(held.things, TINTED_STRETCH if sketch.needs_tints else STRETCH)
         self._is_kept = np.zeros(size, bool)
@@ -55,18 +57,21 @@ class Bounds:
         whole, kept = joined({first: block.of([WHOLE]) for first, block in things.items()}), {}
         total, span = self.unpaired, slice(min(things), whole["photo"].max(initial=0) + 1)
         total[whole["photo"]], floor = whole["salience"] * self._left_out, np.zeros_like(total[span])
+        has_none = np.ones(len(floor), bool)
         for number, sought in enumerate(self.sought):
             if sought.wanted.need == "forbidden":
                 barred = ((rows, rows["cost"] / self.scale) for rows in sought.barred(things))
                 total[span] += _extremes(np.maximum, 0, span, barred)
                 continue
             found = list(sought.readings(things))
-            total[span] += _extremes(np.minimum, sought.missing, span, [(r, r["cost"]) for r, _ in found])
+            least = _extremes(np.minimum, sought.missing, span, [(r, r["cost"]) for r, _ in found])
+            total[span] += least
+            has_none &= least == sought.missing
             if self._has_floor:
                 floor += _extremes(np.minimum, sought.missing, span, found)
             if number in self._paired:
                 kept[number] = [rows for rows, _ in found]
-        total[span] *= self.scale
+        total[span] = total[span] * self.scale + has_none * self._if_none
         if self._has_floor:
             self.least[span] = np.maximum(total[span], floor * self.scale)
         if kept:
@@ -86,5 +91,4 @@ def _extremes(
 
 
 def _among(rows: Columns, is_wanted: Array) -> Columns:
-    some = np.flatnonzero(is_wanted.take(rows["photo"]))
-    return {name: column.take(some) for name, column in rows.items()}
+    return marked(rows, is_wanted.take(rows["photo"]))

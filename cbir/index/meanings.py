@@ -11,8 +11,8 @@ from .products import Along, Doubt, Products
 from .shortlist import Shortlist, id_space
 from .signs import Probe
 
-# A text lies far from every photo, so signs say less of it than of an example. A word only nudges a sketch.
-TEXT_DOUBT, WORD_DOUBT = Doubt(3, 0.004, 0.02), Doubt(1.3)
+# A text lies far from every photo, so signs say less of it than of an example.
+TEXT_DOUBT, WORD_DOUBT, SLIGHT_DOUBT = Doubt(3, 0.004, 0.02), Doubt(3), Doubt(1.3)
 
 
 def by_meaning(
@@ -32,13 +32,13 @@ def like_meaning(index: Index, direction: Array) -> Along:
     direction = direction / np.linalg.norm(bridge().meaning_spread)
     probe, offset = _probed(direction, 1)
     return Along(
-        index.meanings, direction, probe, offset, lambda product: offset - product, WORD_DOUBT, False
+        index.meanings, direction, probe, offset, lambda product: offset - product, SLIGHT_DOUBT, False
     )
 
 
 def suiting(session: Session, index: Index, text: Array, count: int, as_of: int) -> list[int]:
     """Some of the photos that a text suits best. They need not be the very best, so few are looked at closely."""
-    products = Products(session, by_meaning(index, text, np.negative, True, WORD_DOUBT), id_space(session))
+    products = Products(session, by_meaning(index, text, np.negative, True, SLIGHT_DOUBT), id_space(session))
     return Shortlist(session, as_of, [products]).best(16 * count)[:count]
 
 

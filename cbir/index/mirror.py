@@ -78,7 +78,7 @@ class Index:
 
     def held_for(self, session: Session, sketch: Sketch, width: int) -> "Held":
         tints = self.tints.get(session) if sketch.needs_tints else {}
-        parts = self.parts.get(session, width) if sketch.needs_parts else {}
+        parts = self.parts.get(session, width) if sketch.needs_appearance else {}
         return Held(self.things.get(session), tints, parts)
 
 
@@ -101,6 +101,11 @@ def joined(blocks: dict[int, Columns]) -> Columns:
     some = list(blocks.values())
     rows = {name: np.concatenate([block[name] for block in some]) for name in some[0]}
     return rows | {"photo": np.repeat(list(blocks), [len(block["photo"]) for block in some]) + rows["photo"]}
+
+
+def marked(rows: Columns, is_wanted: Array) -> Columns:
+    some = np.flatnonzero(is_wanted)
+    return {name: column.take(some) for name, column in rows.items()}
 
 
 def _signatures(session: Session, span: dict[str, int]) -> Columns:

@@ -36,12 +36,8 @@ class Sketch:
         return any(one.needs_appearance for one in self.objects)
 
     @property
-    def needs_parts(self) -> bool:
-        return any(one.needs_parts for one in self.objects)
-
-    @property
     def needs_tints(self) -> bool:
-        return any(one.is_bare_colour for one in self.objects)
+        return any(one.needs_tints for one in self.objects)
 
     @property
     def needs_labels(self) -> bool:

@@ -29,7 +29,7 @@ from .suspects import find_copies
 SHORTLIST = 360  # One that is drawn from parts starts a step further.
 # The first shortlist may grow to this many times the square root of all photos. Things foretell less well than
 # vectors, and parts less well than things.
-VECTORS_REACH, THINGS_REACH, PARTS_REACH = 0.7, 4.0, 8.0
+VECTORS_REACH, THINGS_REACH, PARTS_REACH = 0.7, 4.0, 20.0
 AT_ONCE = 1440  # Photos that are scored together, which bounds memory.
 MATCHED_AT_ONCE = 360  # So that some are matched while the next are read.
 
@@ -53,7 +53,7 @@ class Ranker:
         self._candidates = Candidates(session, state, index, plan, as_of, self._filters)
         self._vectors = Vectors(session)
         self._reading = threading.Lock()
-        needs_parts = any(sketch.needs_parts for sketch in plan.sketches)
+        needs_parts = any(sketch.needs_appearance for sketch in plan.sketches)
         self.reach = PARTS_REACH if needs_parts else THINGS_REACH if plan.sketches else VECTORS_REACH
         self.first = round(SHORTLIST * (FURTHER if needs_parts else 1))
 

@@ -47,13 +47,12 @@ class Wanted:
         return self.appearance is not None or self.word is not None
 
     @property
-    def is_bare_colour(self) -> bool:
-        return self.colour is not None and not (self.family or self.needs_appearance)
+    def needs_tints(self) -> bool:
+        return self.colour is not None and not self.needs_appearance
 
     @property
-    def needs_parts(self) -> bool:
-        """Whether neither a label alone nor a colour alone can foretell it."""
-        return self.needs_appearance or (self.colour is not None and bool(self.family))
+    def is_bare_colour(self) -> bool:
+        return self.needs_tints and not self.family
 
     def is_twin(self, other: "Wanted") -> bool:
         """Whether both are things of one kind. A colour is no thing, so two boxes of it may lie on one wall."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ..arrays import Array
 from ..errors import BadInput, NotFound
@@ -73,7 +74,8 @@ class Lexicon:
         session, (text,) = self._session, self.meanings([word])
         likeliest = suiting(session, self._index, text, LIKELIEST, self._as_of)
         ids, regions, labels = sample_photos(session, self._state, OTHERS, likeliest, self._as_of)
-        learnt = word_pattern(word, text, regions, load_meanings(session, ids))
+        with threadpool_limits(1):  # NumPy's and SciPy's threads would wait for each other.
+            learnt = word_pattern(word, text, regions, load_meanings(session, ids))
         if not ids:
             return learnt
         return replace(learnt, pattern=with_parent(learnt.pattern, self._state.library, regions, labels))

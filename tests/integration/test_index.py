@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from pictures import HIGH, LOW, encoded, sample, scene, write_samples
+from PIL import Image
 from running import cli, cli_json, names, serving
 
 from cbir import Collection
@@ -30,6 +31,9 @@ QUERIES = [
     {"sketch": [{"colour": "#a0a4b0", "box": HIGH}, {"colour": "brown", "box": LOW}]},
     {"relations": "sky above grass", "sketch": [{"colour": "red", "need": "forbidden"}]},
     {"photo": 1, "box": [0.2, 0.2, 0.8, 0.8]},
+    {"relations": "green grass below blue sky"},
+    {"relations": "sky, no brown brick"},
+    {"sketch": [{"label": "grass", "like": {"photo": 1, "regions": [0]}}]},
 ]
 
 
@@ -110,10 +114,42 @@ def test_colours_are_foretold_as_they_are_scored_though_they_contend_for_regions
 def test_a_tenth_of_the_tints_holds_the_best_photo(photos, colour, monkeypatch):
     sketch = [{"colour": colour, "box": LOW}]
     best = photos.search(sketch=sketch)[0]
-    monkeypatch.setattr("cbir.index.sought.LEAST_READ", 0)
+    with photos.database.transaction() as session:
+        held = sum(block.counts.sum() for block in photos.index.tints.get(session).values())
+    monkeypatch.setattr("cbir.index.likely.TINTS_READ", held / 10)
     with photos.database.transaction() as session:
         (cost,) = foretold(photos, session, sketch=sketch)[0].costs(np.array([best.id]))
     assert np.exp(-cost) == pytest.approx(best.score, abs=0.06)
+
+
+@pytest.mark.parametrize("colour", [None, "#a04c3c"])
+def test_a_photo_with_none_of_the_objects_is_foretold_behind_one_that_has_any(photos, colour):
+    """A wall that is drawn over the whole frame fits badly, and leaves the sky and the grass unaccounted for."""
+    sketch = [{"label": "brick", "colour": colour, "box": [0, 0, 1, 1]}]
+    hits = photos.search(sketch=sketch, top=100)
+    with photos.database.transaction() as session:
+        bounds = foretold(photos, session, sketch=sketch)[0].bounds
+    found, lacking = ([bounds[hit.id] for hit in hits if (hit.score > 0) == has] for has in (True, False))
+    assert len(found) >= 4 and max(found) < np.median(lacking) < np.inf
+
+
+def test_a_label_with_a_colour_is_foretold_from_the_regions_that_have_both(photos, tmp_path):
+    """Only the foot of the lawn is yellow, so the lawn as a whole is not."""
+    pixels = np.array(scene("sky", ("grass", [0, 0.3, 1, 1]))[0])
+    pixels[200:, :, 0] = pixels[200:, :, 1] = pixels[200:, :, 1] // 2 + 140
+    (write_samples(tmp_path / "new", []) / "dry.jpg").write_bytes(encoded(Image.fromarray(pixels)))
+    cli("ingest", tmp_path / "new")
+    sketch = [{"label": "grass", "colour": "yellow", "box": [0, 0.83, 1, 1]}]
+    hit = photos.search(sketch=sketch)[0]
+    with photos.database.transaction() as session:
+        (cost,) = foretold(photos, session, sketch=sketch)[0].costs(np.array([hit.id]))
+    assert names([hit]) == ["dry"] and np.exp(-cost) == pytest.approx(hit.score, abs=0.15)
+
+
+def test_a_colour_takes_no_credit_for_the_object_of_a_label(photos):
+    sketch = [{"label": "grass", "box": LOW}, {"label": "sky", "box": HIGH}, {"colour": "green", "box": LOW}]
+    with photos.database.transaction() as session:
+        assert 0 <= foretold(photos, session, sketch=sketch)[0].bounds.min() < 0.5
 
 
 def test_a_cache_folder_that_takes_no_file_is_named_as_the_cause(photos, monkeypatch, tmp_path):
@@ -188,9 +224,6 @@ OLD_ROWS = {  # By the last migration of a release: the tables that differ betwe
     },
     5: {"analysis": ANALYSES} | INDEX,
     6: {"analysis": "analysis", "appearance": "appearance"} | INDEX,
-    7: {"analysis": "analysis", "appearance": "appearance"}
-    | INDEX
-    | {"labelling": f"(SELECT *, repeat('x', 20)::bytea FROM {LABELLINGS} AS old)"},
 }
 
 
