@@ -21,6 +21,7 @@ KINDS = [
     "text",
     "colours",
     "picked colours",
+    "coloured label",
     "new word",
 ]
 FILTERS = [
@@ -57,6 +58,7 @@ def queries(photos, data, seed=0):
                 one | {"colour": colour_code(pixels[n])} for one, n in zip(colours, (1, 14), strict=True)
             ]
             kinds["picked colours"].append({"sketch": picked})
+            kinds["coloured label"].append({"sketch": [traced[0] | colours[0]]})
             kinds["relations"].append({"relations": f"{upper['label']} above {lower['label']}, no bus"})
     return kinds
 

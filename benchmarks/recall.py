@@ -1,10 +1,13 @@
 """Shortlists against the exact ranking: recall@20, where a photo that ties with the twentieth counts."""
 
+from unittest.mock import patch
+
 import numpy as np
 from harness import heading, parser, row
 from queries import KINDS, filtered, queries
 from synthetic import large
 
+from cbir.index import likely
 from cbir.index.shortlist import passing
 from cbir.search.filters import filter_values
 from cbir.search.parsing import parse_query
@@ -15,12 +18,13 @@ TOP = 20
 
 
 def exact_scores(photos, body, as_of, widest):
-    """Of every photo, or of a shortlist that is `widest` long. Filters don't change a photo's score."""
+    """Of every photo, or of a shortlist that is `widest` long and reads more tints. Filters don't change a score."""
     with photos.database.transaction(snapshot=True) as session:
         state, query = photos.states.get(session), parse_query(body)
         plan = Planner(session, state, photos.index, query, as_of).plan()
         ranker = Ranker(session, state, photos.index, query, plan, as_of)
-        ids = sorted(ranker.shortlist(widest)[0]) if widest else list(range(1, as_of + 1))
+        with patch.object(likely, "TINTS_READ", 4 * likely.TINTS_READ):
+            ids = sorted(ranker.shortlist(widest)[0]) if widest else list(range(1, as_of + 1))
         batches = (ranker.score(ids[start : start + AT_ONCE]) for start in range(0, len(ids), AT_ONCE))
         return {scored.id: scored.score for batch in batches for scored in batch}
 

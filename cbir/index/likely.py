@@ -7,22 +7,23 @@ import numpy as np
 
 from ..arrays import Array
 from ..recognition.library import Library
-from ..recognition.relations import inside
 from ..search import costs
 from ..search.colours import colour_gap, colour_odds
 from ..search.wanted import ALIKE, LIKENESS_SLOPE, Wanted
 from .bins import bins, runs
 from .mirror import Columns, Held, Things, joined, marked
-from .records import BLOCK, COLOURS, COST_STEP, GAP_STEP, SHADES, boxes_of
+from .records import BLOCK, COLOURS, COST_STEP, GAP_STEP, SHADES, SPANS
 from .signs import Probe
 
-# A colour reads this many tints. Of more, a smaller share holds the best photos, so the number grows by a power.
-TINTS_READ, OF_TINTS, GROWTH = 400_000, 4_000_000, 0.7
+# A colour reads at least this many tints. Of more, a smaller share holds the best photos, so it grows by a power.
+TINTS_READ, OF_TINTS, GROWTH = 350_000, 4_000_000, 0.7
+# Another object may pick the photos, so it also reads those that cost this much more than the best thousandth, up to
+# so many times that number.
+DEARER, MOST_READ = 2.0, 3
 FAINTLY_PRESENT = 5.0  # The doubt beyond which a bin of tints has little of a forbidden colour...
 IMPOSSIBLE = 5.0  # ...and beyond which the matcher sees no object of a label and a colour.
 OUTSIDE = 4.0  # For a tint or part that lies wholly outside the things of the wanted label.
-# The share of a block's parts that is worth costing: for a lone object, and where others may pick the photos.
-ALONE, ACCOMPANIED = 0.12, 0.4
+WORTH_COSTING = 0.12  # The share of a block's parts, where appearance alone picks the photos.
 PART_COLUMNS = "photo", "across", "down", "centre", "size"
 
 
@@ -33,7 +34,7 @@ class Likely:
         """`charge` gives the whole cost of doubted rows."""
         self._wanted, self._held = wanted, held
         self._keys = library.keys(wanted.name) if wanted.family else ()
-        self._worth_costing = 1 if wanted.family else ALONE if is_alone else ACCOMPANIED
+        self._is_thinned = is_alone and not wanted.family
         if wanted.needs_appearance:
             self._probe, odds = _probe(wanted)
             self._by_misses = costs.odds_cost(odds)
@@ -83,17 +84,22 @@ class Likely:
         if self._wanted.need == "forbidden":
             return np.asarray(typical["doubt"] < FAINTLY_PRESENT)
         counts = sum((block.counts for block in self._held.tints.values()), np.zeros(bins().count, int))
-        order, is_read = np.argsort(charge(typical)), np.zeros(bins().count, bool)
-        most = TINTS_READ * max(counts.sum() / OF_TINTS, 1) ** GROWTH
-        is_read[order] = np.cumsum(counts[order]) - counts[order] < most
+        order = np.argsort(charges := charge(typical))
+        before = np.cumsum(counts[order]) - counts[order]
+        best = charges[order][np.count_nonzero(before <= counts.sum() / 1000) - 1]
+        least = TINTS_READ * max(counts.sum() / OF_TINTS, 1) ** GROWTH
+        is_read = np.zeros(bins().count, bool)
+        is_read[order] = before < np.clip(counts[charges < best + DEARER].sum(), least, MOST_READ * least)
         return is_read
 
     def _likeliest(self, parts: Columns) -> Columns:
         doubt = self._by_misses.take(self._probe.misses(parts["signs"]))
         doubt = self._coloured(parts | {"doubt": doubt})["doubt"]
-        sample = np.append(np.sort(doubt[::64]), np.inf)
-        most = sample[int(self._worth_costing * (len(sample) - 1))] if len(doubt) > BLOCK // 2 else np.inf
-        return marked({name: parts[name] for name in PART_COLUMNS} | {"doubt": doubt}, doubt <= most)
+        rows = {name: parts[name] for name in PART_COLUMNS} | {"doubt": doubt}
+        if not self._is_thinned or len(doubt) <= BLOCK // 2:
+            return rows
+        sample = np.sort(doubt[::64])
+        return marked(rows, doubt <= sample[int(WORTH_COSTING * len(sample))])
 
 
 def _within(rows: Columns, labelled: Columns) -> Columns:
@@ -101,15 +107,20 @@ def _within(rows: Columns, labelled: Columns) -> Columns:
     rows = marked(rows, np.isin(rows["photo"], labelled["photo"], kind="table"))
     if not len(rows["photo"]):
         return rows
-    first = labelled["photo"].min()
-    # The least of each edge, with the far ones negated, is a box about all of a photo's things.
-    values = np.vstack([(boxes_of(labelled) * np.array([1, 1, -1, -1], np.float32)).T, labelled["doubt"]])
-    least = np.full((len(values), labelled["photo"].max() + 1 - first), np.inf, np.float32)
-    for into, column in zip(least, values, strict=True):
-        np.minimum.at(into, labelled["photo"] - first, column)
-    least = least.take(rows["photo"] - first, axis=1)
-    within = inside(np.ones(1, np.float32), boxes_of(rows), np.abs(least[:4].T))
-    return rows | {"doubt": rows["doubt"] + least[4] + OUTSIDE * (1 - within)}
+    owner, asker = (some["photo"] - labelled["photo"].min() for some in (labelled, rows))
+
+    def least(values: Array) -> Array:
+        """For each row, among its photo's things."""
+        table = np.full(owner.max() + 1, values.max())
+        np.minimum.at(table, owner, values)
+        return np.asarray(table.take(asker))
+
+    within: Array = np.ones(1, np.float32)
+    for axis in "across", "down":
+        (start, end), (starts, ends) = (SPANS.T.take(some[axis], axis=1) for some in (rows, labelled))
+        shared = np.minimum(end, -least(-ends)) - np.maximum(start, least(starts))
+        within = within * shared.clip(min=0) / (end - start + 1e-6)
+    return rows | {"doubt": rows["doubt"] + least(labelled["doubt"]) + OUTSIDE * (1 - within)}
 
 
 def _probe(wanted: Wanted) -> tuple[Probe, Array]:

@@ -12,7 +12,7 @@ from .shortlist import Shortlist, id_space
 from .signs import Probe
 
 # A text lies far from every photo, so signs say less of it than of an example.
-TEXT_DOUBT, WORD_DOUBT, SLIGHT_DOUBT = Doubt(3, 0.004, 0.02), Doubt(3), Doubt(1.3)
+TEXT_DOUBT, WORD_DOUBT, SLIGHT_DOUBT = Doubt(3, 0.004, 0.02), Doubt(6), Doubt(1.3)
 
 
 def by_meaning(

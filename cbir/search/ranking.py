@@ -26,10 +26,10 @@ from .shortlist import Candidates
 from .similarity import Likeness
 from .suspects import find_copies
 
-SHORTLIST = 360  # One that is drawn from parts starts a step further.
-# The first shortlist may grow to this many times the square root of all photos. Things foretell less well than
-# vectors, and parts less well than things.
-VECTORS_REACH, THINGS_REACH, PARTS_REACH = 0.7, 4.0, 20.0
+SHORTLIST = 360
+# By what it is drawn from: the steps by which the first shortlist starts longer, and how many times the square root
+# of all photos it may grow to. Things foretell less well than vectors, and parts less well still, above all a place.
+BY_VECTORS, BY_THINGS, BY_PARTS, BY_PLACED_PARTS = (0, 0.7), (0, 4.0), (1, 8.0), (3, 20.0)
 AT_ONCE = 1440  # Photos that are scored together, which bounds memory.
 MATCHED_AT_ONCE = 360  # So that some are matched while the next are read.
 
@@ -53,9 +53,10 @@ class Ranker:
         self._candidates = Candidates(session, state, index, plan, as_of, self._filters)
         self._vectors = Vectors(session)
         self._reading = threading.Lock()
-        needs_parts = any(sketch.needs_appearance for sketch in plan.sketches)
-        self.reach = PARTS_REACH if needs_parts else THINGS_REACH if plan.sketches else VECTORS_REACH
-        self.first = round(SHORTLIST * (FURTHER if needs_parts else 1))
+        steps, self.reach = BY_THINGS if plan.sketches else BY_VECTORS
+        if by_parts := [one for sketch in plan.sketches for one in sketch.objects if one.needs_appearance]:
+            steps, self.reach = BY_PARTS if all(one.box is None for one in by_parts) else BY_PLACED_PARTS
+        self.first = round(SHORTLIST * FURTHER**steps)
 
     def shortlist(self, count: int) -> tuple[list[int], bool]:
         """Photos worth scoring, the likeliest first, and whether they are all that pass the filters."""
