@@ -15,10 +15,11 @@ from .mirror import Columns, Held, Things, joined, marked
 from .records import BLOCK, COLOURS, COST_STEP, GAP_STEP, SHADES, SPANS
 from .signs import Probe
 
-# A colour reads at least this many tints. Of more, a smaller share holds the best photos, so it grows by a power.
-TINTS_READ, OF_TINTS, GROWTH = 350_000, 4_000_000, 0.7
-# Another object may pick the photos, so it also reads those that cost this much more than the best thousandth, up to
-# so many times that number.
+# A colour reads this many of so many tints. Of more, a smaller share holds the best photos, so the number grows by a
+# power, from a least that covers a small collection.
+TINTS_READ, OF_TINTS, GROWTH, LEAST_READ = 350_000, 4_000_000, 0.7, 150_000
+# Where another object may pick the photos, it also reads those that cost this much more than the best thousandth, up
+# to so many times that number.
 DEARER, MOST_READ = 2.0, 3
 FAINTLY_PRESENT = 5.0  # The doubt beyond which a bin of tints has little of a forbidden colour...
 IMPOSSIBLE = 5.0  # ...and beyond which the matcher sees no object of a label and a colour.
@@ -32,9 +33,8 @@ class Likely:
         self, wanted: Wanted, library: Library, held: Held, charge: Callable[[Columns], Array], is_alone: bool
     ) -> None:
         """`charge` gives the whole cost of doubted rows."""
-        self._wanted, self._held = wanted, held
+        self._wanted, self._held, self._is_alone = wanted, held, is_alone
         self._keys = library.keys(wanted.name) if wanted.family else ()
-        self._is_thinned = is_alone and not wanted.family
         if wanted.needs_appearance:
             self._probe, odds = _probe(wanted)
             self._by_misses = costs.odds_cost(odds)
@@ -87,16 +87,17 @@ class Likely:
         order = np.argsort(charges := charge(typical))
         before = np.cumsum(counts[order]) - counts[order]
         best = charges[order][np.count_nonzero(before <= counts.sum() / 1000) - 1]
-        least = TINTS_READ * max(counts.sum() / OF_TINTS, 1) ** GROWTH
+        least = max(TINTS_READ * (counts.sum() / OF_TINTS) ** GROWTH, LEAST_READ)
+        most = least * (1 if self._is_alone else MOST_READ)
         is_read = np.zeros(bins().count, bool)
-        is_read[order] = before < np.clip(counts[charges < best + DEARER].sum(), least, MOST_READ * least)
+        is_read[order] = before < np.clip(counts[charges < best + DEARER].sum(), least, most)
         return is_read
 
     def _likeliest(self, parts: Columns) -> Columns:
         doubt = self._by_misses.take(self._probe.misses(parts["signs"]))
         doubt = self._coloured(parts | {"doubt": doubt})["doubt"]
         rows = {name: parts[name] for name in PART_COLUMNS} | {"doubt": doubt}
-        if not self._is_thinned or len(doubt) <= BLOCK // 2:
+        if self._keys or not self._is_alone or len(doubt) <= BLOCK // 2:
             return rows
         sample = np.sort(doubt[::64])
         return marked(rows, doubt <= sample[int(WORTH_COSTING * len(sample))])

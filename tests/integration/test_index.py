@@ -116,7 +116,8 @@ def test_a_tenth_of_the_tints_holds_the_best_photo(photos, colour, monkeypatch):
     best = photos.search(sketch=sketch)[0]
     with photos.database.transaction() as session:
         held = sum(block.counts.sum() for block in photos.index.tints.get(session).values())
-    monkeypatch.setattr("cbir.index.likely.TINTS_READ", held / 10)
+    monkeypatch.setattr("cbir.index.likely.LEAST_READ", held / 10)
+    monkeypatch.setattr("cbir.index.likely.TINTS_READ", 0)
     with photos.database.transaction() as session:
         (cost,) = foretold(photos, session, sketch=sketch)[0].costs(np.array([best.id]))
     assert np.exp(-cost) == pytest.approx(best.score, abs=0.06)

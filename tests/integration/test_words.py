@@ -51,7 +51,7 @@ def test_text_goes_with_words_to_avoid_examples_sketches_and_filters(words_on, s
 def test_an_examples_shortlist_heeds_meanings_once_every_photo_has_one(words_on, ids, monkeypatch):
     """By meaning alone the rocket is made the cat's twin."""
     monkeypatch.setattr("cbir.search.ranking.SHORTLIST", 2)
-    monkeypatch.setattr("cbir.search.ranking.VECTORS_REACH", 0)
+    monkeypatch.setattr("cbir.search.ranking.BY_VECTORS", (0, 0))
 
     def second_after(statement):
         with words_on.database.transaction() as session:
