@@ -23,7 +23,7 @@ def exact_scores(photos, body, as_of, widest):
         state, query = photos.states.get(session), parse_query(body)
         plan = Planner(session, state, photos.index, query, as_of).plan()
         ranker = Ranker(session, state, photos.index, query, plan, as_of)
-        with patch.object(likely, "TINTS_READ", 4 * likely.TINTS_READ):
+        with patch.object(likely, "TINTS_READ", 3 * likely.TINTS_READ):
             ids = sorted(ranker.shortlist(widest)[0]) if widest else list(range(1, as_of + 1))
         batches = (ranker.score(ids[start : start + AT_ONCE]) for start in range(0, len(ids), AT_ONCE))
         return {scored.id: scored.score for batch in batches for scored in batch}
@@ -35,7 +35,9 @@ def recalls(photos, plain, narrowed, widest):
     for body in plain, narrowed:
         page = photos.page(**body, top=TOP)
         if widest or not exact:
-            exact |= exact_scores(photos, body, page.as_of, widest)
+            exact |= {hit.id: hit.score for hit in page.results} | exact_scores(
+                photos, body, page.as_of, widest
+            )
         with photos.database.transaction() as session:
             filters = filter_values(parse_query(body).filters, photos.state.library)
             allowed = passing(session, filters, np.array(list(exact))).tolist()

@@ -15,14 +15,15 @@ from .mirror import Columns, Held, Things, joined, marked
 from .records import BLOCK, COLOURS, COST_STEP, GAP_STEP, SHADES, SPANS
 from .signs import Probe
 
-# A colour reads this many of so many tints. Of more, a smaller share holds the best photos, so the number grows by a
-# power, from a least that covers a small collection.
-TINTS_READ, OF_TINTS, GROWTH, LEAST_READ = 350_000, 4_000_000, 0.7, 150_000
+# A colour reads this many times the square root of all tints: of more, a smaller share holds the best photos.
+TINTS_READ = 320
 # Where another object may pick the photos, it also reads those that cost this much more than the best thousandth, up
 # to so many times that number.
 DEARER, MOST_READ = 2.0, 3
 FAINTLY_PRESENT = 5.0  # The doubt beyond which a bin of tints has little of a forbidden colour...
-IMPOSSIBLE = 5.0  # ...and beyond which the matcher sees no object of a label and a colour.
+IMPOSSIBLE = 6.0  # ...and beyond which the matcher sees no object of a label and a colour.
+# With a label, an object of the right colour beats none however it is placed. So a bin's doubt counts this much more.
+COLOUR_FIRST = 0.5
 OUTSIDE = 4.0  # For a tint or part that lies wholly outside the things of the wanted label.
 WORTH_COSTING = 0.12  # The share of a block's parts, where appearance alone picks the photos.
 PART_COLUMNS = "photo", "across", "down", "centre", "size"
@@ -84,10 +85,11 @@ class Likely:
         if self._wanted.need == "forbidden":
             return np.asarray(typical["doubt"] < FAINTLY_PRESENT)
         counts = sum((block.counts for block in self._held.tints.values()), np.zeros(bins().count, int))
-        order = np.argsort(charges := charge(typical))
+        charges = charge(typical) + COLOUR_FIRST * bool(self._keys) * typical["doubt"]
+        order = np.argsort(charges)
         before = np.cumsum(counts[order]) - counts[order]
         best = charges[order][np.count_nonzero(before <= counts.sum() / 1000) - 1]
-        least = max(TINTS_READ * (counts.sum() / OF_TINTS) ** GROWTH, LEAST_READ)
+        least = TINTS_READ * counts.sum() ** 0.5
         most = least * (1 if self._is_alone else MOST_READ)
         is_read = np.zeros(bins().count, bool)
         is_read[order] = before < np.clip(counts[charges < best + DEARER].sum(), least, most)

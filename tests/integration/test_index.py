@@ -116,8 +116,7 @@ def test_a_tenth_of_the_tints_holds_the_best_photo(photos, colour, monkeypatch):
     best = photos.search(sketch=sketch)[0]
     with photos.database.transaction() as session:
         held = sum(block.counts.sum() for block in photos.index.tints.get(session).values())
-    monkeypatch.setattr("cbir.index.likely.LEAST_READ", held / 10)
-    monkeypatch.setattr("cbir.index.likely.TINTS_READ", 0)
+    monkeypatch.setattr("cbir.index.likely.TINTS_READ", held**0.5 / 10)
     with photos.database.transaction() as session:
         (cost,) = foretold(photos, session, sketch=sketch)[0].costs(np.array([best.id]))
     assert np.exp(-cost) == pytest.approx(best.score, abs=0.06)
@@ -145,6 +144,21 @@ def test_a_label_with_a_colour_is_foretold_from_the_regions_that_have_both(photo
     with photos.database.transaction() as session:
         (cost,) = foretold(photos, session, sketch=sketch)[0].costs(np.array([hit.id]))
     assert names([hit]) == ["dry"] and np.exp(-cost) == pytest.approx(hit.score, abs=0.15)
+
+
+def test_a_label_reads_misplaced_tints_of_its_colour_before_those_of_others(photos, monkeypatch):
+    sketch = [{"label": "brick", "colour": "#a04c3c", "box": [0.4, 0, 0.6, 0.1]}]
+    found = [hit.id for hit in photos.search(sketch=sketch) if hit.score > 0]
+
+    def bounds():
+        with photos.database.transaction() as session:
+            return foretold(photos, session, sketch=sketch)[0].bounds[found].tolist()
+
+    wanted = bounds()
+    with photos.database.transaction() as session:
+        held = sum(block.counts.sum() for block in photos.index.tints.get(session).values())
+    monkeypatch.setattr("cbir.index.likely.TINTS_READ", held**0.5 / 2)
+    assert found and bounds() == wanted
 
 
 def test_a_colour_takes_no_credit_for_the_object_of_a_label(photos):
