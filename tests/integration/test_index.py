@@ -146,21 +146,6 @@ def test_a_label_with_a_colour_is_foretold_from_the_regions_that_have_both(photo
     assert names([hit]) == ["dry"] and np.exp(-cost) == pytest.approx(hit.score, abs=0.15)
 
 
-def test_a_label_reads_misplaced_tints_of_its_colour_before_those_of_others(photos, monkeypatch):
-    sketch = [{"label": "brick", "colour": "#a04c3c", "box": [0.4, 0, 0.6, 0.1]}]
-    found = [hit.id for hit in photos.search(sketch=sketch) if hit.score > 0]
-
-    def bounds():
-        with photos.database.transaction() as session:
-            return foretold(photos, session, sketch=sketch)[0].bounds[found].tolist()
-
-    wanted = bounds()
-    with photos.database.transaction() as session:
-        held = sum(block.counts.sum() for block in photos.index.tints.get(session).values())
-    monkeypatch.setattr("cbir.index.likely.TINTS_READ", held**0.5 / 2)
-    assert found and bounds() == wanted
-
-
 def test_a_colour_takes_no_credit_for_the_object_of_a_label(photos):
     sketch = [{"label": "grass", "box": LOW}, {"label": "sky", "box": HIGH}, {"colour": "green", "box": LOW}]
     with photos.database.transaction() as session:

@@ -7,13 +7,18 @@ from hypothesis import strategies as st
 
 from cbir.arrays import cheapest, unit
 from cbir.index.bins import bins, runs
+from cbir.index.mirror import Held, Things
 from cbir.index.products import Doubt, widest
-from cbir.index.records import SHADES, SPANS, TINT
+from cbir.index.records import SHADES, SPANS, THING, TINT
 from cbir.index.signs import Probe
+from cbir.index.sought import Sought
 from cbir.index.tints import Tints
 from cbir.recognition.library import starter_library
+from cbir.search.colours import colour_gap, parse_colour
 from cbir.search.joining import colour_tree, joins
+from cbir.search.matching import Sketch
 from cbir.search.pairing import OPTIONS, best_pairing, cheapest_options, of_options
+from cbir.search.wanted import Wanted
 
 
 @given(st.integers(0, 2**32), st.integers(0, 5000), st.integers(1, 600), st.sampled_from([3, 1000]))
@@ -110,3 +115,25 @@ def test_the_starter_library_is_wide_and_its_families_have_roots():
     assert len(library.patterns) >= 100
     assert library.lineage(library.pattern("waves")) == ["wave", "sea", "water"]
     assert {name for name in library.labels if not library.find(name)} == {"animal", "furniture", "vehicle"}
+
+
+def test_a_label_reads_misplaced_tints_of_its_colour_where_a_bare_colour_reads_well_placed_others(
+    monkeypatch,
+):
+    """Every photo has a car, and a tint for one bin."""
+    library, count = starter_library("dinov2"), bins().count
+    tints, things = np.zeros(count, TINT), np.zeros(count, THING)
+    for name, column in bins().typical.items():
+        tints[name] = column
+    tints["photo"] = things["photo"] = np.arange(count)
+    things["key"], things["across"], things["down"] = library.keys("car")[0], 63, 63
+    held = Held({0: Things(things)}, {0: Tints(tints)}, {})
+    is_red = colour_gap(SHADES[tints["shade"]], parse_colour("red")) < 0.01
+    monkeypatch.setattr("cbir.index.likely.TINTS_READ", 1.5 * is_red.sum() / count**0.5)
+
+    def share_read(name, family):
+        wanted = Wanted(name, family=family, colour=parse_colour("red"), box=np.array([0, 0.8, 1, 1]))
+        rows, _ = next(Sought(wanted, Sketch([wanted], [], 0.5, 0.5), library, held).readings(held.things))
+        return is_red[rows["photo"]].sum() / is_red.sum()
+
+    assert share_read("car", (1,)) > share_read("red", ()) + 0.1 > 0.2
