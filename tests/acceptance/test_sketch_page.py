@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from browsing import address, best, drag, press, query, tile
 from pictures import HIGH, LOW
@@ -85,8 +87,9 @@ def test_a_region_is_borrowed_from_a_result_and_hits_say_why(page):
     expect(page.locator(".shape")).to_have_text("like this")
     page.get_by_label("Relations").fill("sky, grass")
     page.keyboard.press("Enter")
-    expect(page.locator(".tile img").first).not_to_have_attribute("alt", "island.jpg")
-    assert page.locator(".tile img").first.get_attribute("alt") in ("wall-right.jpg", "two-walls.jpg")
+    expect(page.locator(".tile img").first).to_have_attribute(
+        "alt", re.compile(r"^(wall-right|two-walls)\.jpg$")
+    )
 
 
 def test_a_slow_answer_never_overwrites_a_newer_one_and_errors_say_what_to_do(page):
