@@ -30,7 +30,9 @@ class Bounds:
         self.unpaired = np.full(size, np.inf, np.float32)  # As if the objects could share their regions.
         # A colour would often take credit for another object's regions, so costs without credit bound them too.
         self._has_floor = len(wanted) > 1 and any(one.is_bare_colour for one in wanted)
-        self._if_none = np.float32(NONE_FOUND * any(one.need == "required" for one in wanted))
+        # Only a label can be absent. For any other object, the matcher takes the best that a photo has.
+        may_lack = any(one.need == "required" for one in wanted) and all(one.family for one in wanted)
+        self._if_none = np.float32(NONE_FOUND * may_lack)
         self.least = self.unpaired.copy() if self._has_floor else self.unpaired
         self._stretches = stretches(held.things, TINTED_STRETCH if sketch.needs_tints else STRETCH)
         self._is_kept = np.zeros(size, bool)

@@ -11,7 +11,9 @@ from cbir.errors import CbirError
 from cbir.index.forecast import Forecast
 from cbir.index.records import BLOCK
 from cbir.index.shortlist import Shortlist, passing
+from cbir.search.costs import MISSING
 from cbir.search.filters import filter_values
+from cbir.search.matching import TEMPERATURE
 from cbir.search.parsing import parse_query
 from cbir.search.plan import Planner
 
@@ -131,6 +133,14 @@ def test_a_photo_with_none_of_the_objects_is_foretold_behind_one_that_has_any(ph
         bounds = foretold(photos, session, sketch=sketch)[0].bounds
     found, lacking = ([bounds[hit.id] for hit in hits if (hit.score > 0) == has] for has in (True, False))
     assert len(found) >= 4 and max(found) < np.median(lacking) < np.inf
+
+
+def test_a_photo_whose_tints_were_not_read_is_not_foretold_to_lack_a_bare_colour(photos, ids, monkeypatch):
+    """The matcher finds some object for it in every photo, so a text or an example may still pick this one."""
+    monkeypatch.setattr("cbir.index.likely.TINTS_READ", 0)
+    with photos.database.transaction() as session:
+        bounds = foretold(photos, session, sketch=[{"colour": "red"}])[0].bounds
+    assert bounds[list(ids.values())] == pytest.approx(MISSING / TEMPERATURE)
 
 
 def test_a_label_with_a_colour_is_foretold_from_the_regions_that_have_both(photos, tmp_path):
