@@ -38,9 +38,10 @@ def measure(name, trial, folder):
     def cbir(sketch):
         return trial.scores([{"colour": colour, "box": box} for colour, box in sketch])
 
+    ways = cbir, colour_grid(pictures)
     for colours, namer in ("picked", picked), ("the nearest word", nearest_word):
         sketches = painted(trial.masks, pictures, namer)
-        row(name, colours, *(mean_reciprocal_rank(way, sketches) for way in (cbir, colour_grid(pictures))))
+        row(name, colours, *(mean_reciprocal_rank(way, sketches) for way in ways))
 
 
 if __name__ == "__main__":

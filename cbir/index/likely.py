@@ -1,7 +1,6 @@
 """Which things, tints and parts might be a wanted object. Each row gains the cost of the `doubt` that it is."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 import numpy as np
 
@@ -36,6 +35,8 @@ class Likely:
         """`charge` gives the whole cost of doubted rows."""
         self._wanted, self._held, self._is_alone = wanted, held, is_alone
         self._keys = library.keys(wanted.name) if wanted.family else ()
+        if wanted.colour is not None:
+            self._by_colour = costs.odds_cost(colour_odds(colour_gap(COLOURS, wanted.colour)))
         if wanted.needs_appearance:
             self._probe, odds = _probe(wanted)
             self._by_misses = costs.odds_cost(odds)
@@ -71,14 +72,9 @@ class Likely:
         return tints | {"doubt": self._by_gap.take(gaps) + tints["cost"] * np.float32(COST_STEP)}
 
     def _coloured(self, rows: Columns) -> Columns:
-        if self._by_colour is None:
+        if self._wanted.colour is None:
             return rows
         return rows | {"doubt": rows["doubt"] + self._by_colour.take(rows["colour"])}
-
-    @cached_property
-    def _by_colour(self) -> Array | None:
-        colour = self._wanted.colour
-        return None if colour is None else costs.odds_cost(colour_odds(colour_gap(COLOURS, colour)))
 
     def _likeliest_bins(self, charge: Callable[[Columns], Array]) -> Array:
         typical = self._tinted(bins().typical)
