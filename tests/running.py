@@ -9,10 +9,11 @@ import sys
 import time
 import urllib.error
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -48,6 +49,17 @@ def eventually(condition, seconds=60):
     return result
 
 
+def alive(processes, look=psutil.Process.name):
+    """What `look` sees of each that is still alive. Any may end at any moment, as a database connection's does."""
+    seen = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            sight = look(process)
+            if process.status() != psutil.STATUS_ZOMBIE:
+                seen.append(sight)
+    return seen
+
+
 def public_data(name):
     """A path among the public sets, which are no part of the project."""
     path = Path(os.environ.get("CBIR_TEST_DATA", ROOT.parent / "shared/data")) / name
@@ -64,6 +76,10 @@ class Server:
     @property
     def address(self):
         return self.link.partition("/?")[0]
+
+    def family(self):
+        parent = psutil.Process(self.process.pid)
+        return [parent, *parent.children(recursive=True)]
 
     def call(self, path, body=None):
         headers = {

@@ -11,7 +11,7 @@ import psycopg
 import pytest
 from cbir.ingest import watcher
 from pictures import SAMPLES, encoded, sample, write_samples
-from running import CBIR, cli, eventually, names, serving
+from running import CBIR, alive, cli, eventually, names, serving
 
 from cbir import Collection, doctor
 from cbir.places import open_home
@@ -98,16 +98,16 @@ def test_a_full_disk_loses_nothing(many, home, mount):
         assert_whole(photos)
 
 
+def niceness_of_workers(server):
+    seen = alive(server.family(), lambda process: (process.cmdline(), process.nice()))
+    return [nice for command, nice in seen if "cbir.analysis.worker" in command]
+
+
 def test_the_daemon_follows_changes_pauses_and_outlives_its_database(tmp_path, home):
     folder, data = write_samples(tmp_path / "photos", ["cat"]), encoded(sample("rocket"))
     with serving(folder) as server:
         server.wait_for(photos=1)
-        (workers,) = {
-            p.nice()
-            for p in psutil.Process(server.process.pid).children(True)
-            if p.cmdline()[-1].endswith(".worker")
-        }
-        assert workers > os.nice(0)
+        eventually(lambda: min(niceness_of_workers(server)) > os.nice(0))  # One may still be starting.
         with (folder / "slow.jpg").open("wb", buffering=0) as slow:
             slow.write(data[:5000])
             time.sleep(1.5)

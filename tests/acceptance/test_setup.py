@@ -6,25 +6,15 @@ import signal
 import subprocess
 import sys
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
 from pictures import write_samples
-from running import CBIR, ROOT, cli, cli_json, eventually, serving
+from running import CBIR, ROOT, alive, cli, cli_json, eventually, serving
 
 from cbir import Collection
 from cbir.storage.cluster import find_cluster
-
-
-def alive(processes):
-    found = []
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            if process.status() != psutil.STATUS_ZOMBIE:
-                found.append(process)
-    return found
 
 
 def postmaster(home):
@@ -37,8 +27,8 @@ def postmaster(home):
 def test_serve_ingests_a_folder_and_leaves_no_process_behind(samples, number):
     with serving(samples) as server:
         server.wait_for(photos=7)
-        family = psutil.Process(server.process.pid).children(recursive=True)
-        assert "postgres" in {process.name() for process in family}
+        family = server.family()
+        assert "postgres" in alive(family)
         os.killpg(server.process.pid, number)
         server.process.wait(60)
         assert alive(family) == []
@@ -47,7 +37,7 @@ def test_serve_ingests_a_folder_and_leaves_no_process_behind(samples, number):
 def test_the_daemon_and_the_database_follow_a_killed_server(samples):
     with serving(samples) as server:
         server.wait_for(photos=7)
-        family = psutil.Process(server.process.pid).children(recursive=True)
+        family = server.family()
         server.process.kill()
         eventually(lambda: not alive(family))
 
@@ -57,8 +47,7 @@ def test_serve_listens_on_loopback_only_and_takes_in_new_files(tmp_path):
         server.wait_for(photos=1)
         write_samples(tmp_path / "photos/later", ["rocket"])
         server.wait_for(photos=2)
-        parent = psutil.Process(server.process.pid)
-        sockets = [c for p in [parent, *parent.children(recursive=True)] for c in p.net_connections()]
+        sockets = [c for own in alive(server.family(), psutil.Process.net_connections) for c in own]
         assert [c.laddr.ip for c in sockets if c.status == psutil.CONN_LISTEN] == ["127.0.0.1"]
 
 

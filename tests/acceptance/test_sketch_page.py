@@ -4,7 +4,7 @@ import pytest
 from browsing import address, best, drag, press, query, tile
 from pictures import HIGH, LOW
 from playwright.sync_api import expect
-from running import serving
+from running import eventually, serving
 
 BACKDROP = [{"label": "sky", "box": HIGH}, {"label": "grass", "box": LOW}]
 
@@ -12,6 +12,11 @@ BACKDROP = [{"label": "sky", "box": HIGH}, {"label": "grass", "box": LOW}]
 def draw(page, label, *points):
     page.locator("#palette button", has_text=label).click()
     drag(page, *points)
+
+
+def relate(page, text):
+    page.get_by_label("Relations").fill(text)
+    page.keyboard.press("Enter")
 
 
 def test_drawing_moving_resizing_undoing_and_going_back(page):
@@ -76,8 +81,7 @@ def test_brush_colours_and_forbidden_objects(page):
 def test_a_region_is_borrowed_from_a_result_and_hits_say_why(page):
     page.goto("/sketch")
     expect(page.locator("#empty")).to_be_visible()
-    page.get_by_label("Relations").fill("gravel inside grass")
-    page.keyboard.press("Enter")
+    relate(page, "gravel inside grass")
     best(page, "island")
     expect(tile(page, "island").locator(".outlined path")).to_have_count(2)
     press(tile(page, "wall-right"), "Borrow a region")
@@ -85,8 +89,7 @@ def test_a_region_is_borrowed_from_a_result_and_hits_say_why(page):
     drag(page, (0.65, 0.25), (0.95, 0.75), on=".picker")
     press(page, "Add to the sketch")
     expect(page.locator(".shape")).to_have_text("like this")
-    page.get_by_label("Relations").fill("sky, grass")
-    page.keyboard.press("Enter")
+    relate(page, "sky, grass")
     expect(page.locator(".tile img").first).to_have_attribute(
         "alt", re.compile(r"^(wall-right|two-walls)\.jpg$")
     )
@@ -97,15 +100,14 @@ def test_a_slow_answer_never_overwrites_a_newer_one_and_errors_say_what_to_do(pa
     expect(page.locator("#empty")).to_be_visible()
     held = []
     page.route("**/api/search*", lambda route: held.append(route), times=1)
-    for text in "sky above gravel", "gravel inside grass":
-        page.get_by_label("Relations").fill(text)
-        page.keyboard.press("Enter")
+    relate(page, "sky above gravel")
+    eventually(lambda: page.evaluate("true") and held)  # Playwright calls a route only within a call to it.
+    relate(page, "gravel inside grass")
     best(page, "island")
     held[0].continue_()
     page.wait_for_timeout(500)
     best(page, "island")
-    page.get_by_label("Relations").fill("skye")
-    page.keyboard.press("Enter")
+    relate(page, "skye")
     expect(page.get_by_role("alert")).to_contain_text("Did you mean 'sky'")
 
 

@@ -195,12 +195,14 @@ def test_a_cut_off_archive_gives_what_it_has(empty, folder):
 
 
 FAULTY_WORKER = """
-import ctypes, time
+import ctypes, signal, time
 from cbir.analysis import analyse, worker
 def faulty(data, recipe, real=analyse.analyse):
     if data.endswith(b"crash"):
         ctypes.string_at(0)
-    time.sleep(999 * data.endswith(b"hang"))
+    if data.endswith(b"hang"):
+        signal.alarm(min(signal.alarm(0), 1))  # Brings the worker's alarm forward, if it has set one.
+        time.sleep(200)
     return real(data, recipe)
 analyse.analyse = faulty
 worker.work()
@@ -209,14 +211,13 @@ worker.work()
 
 def test_a_file_that_crashes_or_hangs_a_worker_costs_that_file_only(empty, folder, monkeypatch):
     monkeypatch.setattr(workers, "COMMAND", [sys.executable, "-c", FAULTY_WORKER])
-    monkeypatch.setattr(workers, "PATIENCE", 3)
     write_samples(folder)
     for fault in "crash", "hang":
         (folder / f"{fault}.jpg").write_bytes(CAT + fault.encode())
     cli("ingest", folder, "--workers", 2)
     assert (
         "SIGSEGV" in (said := reasons())["crash.jpg"]
-        and "after 3 seconds" in said["hang.jpg"]
+        and "after 120 seconds" in said["hang.jpg"]
         and len(said) == 2
     )
     assert len(hits := empty.search()) == 7

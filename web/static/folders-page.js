@@ -34,7 +34,7 @@ function source({ path, excludes, photos, pending, skipped, offline }) {
 addEventListener(
   "status",
   doing("", async ({ detail: { paused } }) => {
-    Object.assign(byId("pause"), { textContent: paused ? "Resume ingestion" : "Pause ingestion", onclick: setPaused(!paused) });
+    Object.assign(byId("pause"), { textContent: paused ? "Resume ingestion" : "Pause ingestion", hidden: false, onclick: setPaused(!paused) });
     const [{ sources }, { skipped }] = await Promise.all([call("/sources"), call("/skipped")]);
     fill("sources", sources, source, "No folder yet. Type the path of one below.");
     fill("skipped", skipped, ({ path, reason }) => html("li", { class: "card" }, path, html("p", { class: "quiet" }, reason)), "Every image could be read.");
