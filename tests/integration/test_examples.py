@@ -6,6 +6,7 @@ from pictures import encoded, sample, write_samples
 from PIL import Image, ImageOps
 from running import cli, cli_json, names
 
+from cbir.search import copies
 from cbir.search.duplicates import suspects
 
 LEFT = [0.05, 0.25, 0.35, 0.75]
@@ -84,6 +85,15 @@ def test_a_turned_crop_is_found_and_a_stranger_is_not(photos):
         photos.search(image=encoded(Image.effect_mandelbrot((300, 200), (-2, -1, 1, 1), 50)), copies=True)
         == []
     )
+
+
+@pytest.mark.parametrize("name", ["pagoda", "coffee", "motorcycle"])
+def test_a_crop_of_any_size_agrees_with_its_photo_alone(name):
+    whole, others = sample(name), [copies.grey(encoded(sample(one))) for one in (name, "cat", "rocket")]
+    for side in np.arange(0.5, 0.95, 0.02):
+        crop = whole.crop(tuple(np.tile(whole.size, 2) * [0.05, 0.03, 0.05 + side, 0.03 + side]))
+        agreed = copies.agreement(copies.grey(encoded(crop)), others, thorough=False)
+        assert (agreed >= copies.AGREED).tolist() == [True, False, False], side
 
 
 def test_near_duplicates_are_grouped(empty, tmp_path):
