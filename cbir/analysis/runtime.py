@@ -37,7 +37,9 @@ def session(graph: Path, provider: str) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1 if is_worker else threads()
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # Other requests need the cores.
+    # A thread that slept between operators would be no help. One that kept spinning would hold up other requests.
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "1000")
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     options.enable_cpu_mem_arena = is_worker  # Between searches, each model would hold memory of its own.
     options.log_severity_level = 3  # It warns of shape arithmetic that stays on the processor.
     try:
