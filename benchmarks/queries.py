@@ -23,6 +23,8 @@ KINDS = [
     "picked colours",
     "coloured label",
     "new word",
+    "sketch and text",
+    "sketch and example",
 ]
 FILTERS = [
     {"taken": "2012"},
@@ -51,6 +53,8 @@ def queries(photos, data, seed=0):
             upper, lower = sorted(traced[:2], key=lambda one: one["box"][1] + one["box"][3])
             kinds["object"].append({"photo": photo, "box": traced[1]["box"]})
             kinds["sketch"].append({"sketch": traced})
+            kinds["sketch and text"].append({"sketch": traced[:1]} | kinds["text"][-1])
+            kinds["sketch and example"].append({"sketch": traced[:2], "photo": photo % 50 + 1})
             colours = [{"colour": paint.choice(list(WORDS)), "box": one["box"]} for one in traced[:2]]
             kinds["colours"].append({"sketch": colours})
             pixels = np.asarray(Image.open(path).convert("RGB").resize((4, 4))).reshape(-1, 3) / 255

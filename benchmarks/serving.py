@@ -95,7 +95,7 @@ if __name__ == "__main__":
             with linked(options, f"new {words}", new) as files, serving(photos, files) as (server, call):
                 while photos.status().photos < SIZE + len(new) or photos.status().words_pending:
                     time.sleep(0.2)
-                for kind in [kind for kind in kinds if words == "on" or kind not in ("text", "new word")]:
+                for kind in [kind for kind in kinds if words == "on" or not kind.endswith(("text", "word"))]:
                     for body in kinds[kind][:5]:
                         call("search", body)
                 used[words] = memory(server)
