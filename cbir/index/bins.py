@@ -16,16 +16,15 @@ FILLED = 0.7  # Of its box, by a usual tint.
 
 class Bins:
     def __init__(self) -> None:
-        # In order of lightness, so that the bins that suit a colour mostly follow one another.
-        palette = sorted(map(parse_colour, [*WORDS, *DULL.split()]), key=np.sum)
+        palette = map(parse_colour, [*WORDS, *DULL.split()])
         gaps = np.array([colour_gap(SHADES, colour) for colour in palette])
         edges = np.sort(SPANS, axis=1)
         cells = np.unique((edges * (EDGES - 1)).round() @ [EDGES, 1], return_inverse=True)[1]
         spans = np.stack([np.bincount(cells, edge) / np.bincount(cells) for edge in edges.T], axis=1)
         self._of_span, self._of_shade = cells.astype(np.uint16), gaps.argmin(axis=0).astype(np.uint16)
-        self._shape = len(spans), len(spans), len(palette)
+        self._shape = len(gaps), len(spans), len(spans)  # So the bins that a query reads lie in few runs.
 
-        down, across, colour = np.indices(self._shape).reshape(3, -1)
+        colour, across, down = np.indices(self._shape).reshape(3, -1)
         codes, sides = (spans * STEPS).round() @ [64, 1], spans[:, 1] - spans[:, 0]
         typical = np.zeros(len(down), TINT)
         typical["across"], typical["down"] = codes[across], codes[down]
@@ -35,8 +34,9 @@ class Bins:
 
     def of(self, tints: Array) -> Array:
         down, across = (self._of_span.take(tints[name]) for name in ("down", "across"))
-        place = down * self._shape[1] + across
-        return np.asarray(place * self._shape[2] + self._of_shade.take(tints["shade"]))
+        return np.asarray(
+            (self._of_shade.take(tints["shade"]) * self._shape[1] + across) * self._shape[2] + down
+        )
 
 
 @cache

@@ -45,14 +45,12 @@ class Bounds:
             self._readings = side_by_side(self._scan, self._stretches)
 
     def readings(self, number: int, ids: Array) -> Columns:
-        """One object's, for kept photos. Both are in order of photo."""
+        """One object's, for kept photos whose `ids` are in order."""
         is_asked = np.zeros(len(self.least), bool)
         is_asked[ids] = True
         first, last = np.searchsorted([min(blocks) for blocks in self._stretches], ids[[0, -1]], "right")
         every = [_among(rows, is_asked) for some in self._readings[first - 1 : last] for rows in some[number]]
-        found = {name: np.concatenate([rows[name] for rows in every]) for name in every[0]}
-        order = np.argsort(found["photo"], kind="stable")
-        return {name: column.take(order) for name, column in found.items()}
+        return {name: np.concatenate([rows[name] for rows in every]) for name in every[0]}
 
     def _scan(self, things: dict[int, Things]) -> dict[int, list[Columns]]:
         """Fill in some blocks' bounds, and return their kept photos' readings."""

@@ -50,10 +50,11 @@ class Forecast:
 
     def _surplus(self, ids: Array) -> Array:
         """What the best pairing costs beyond the cheapest reading of each object."""
-        options = {}
+        options, places = {}, np.empty(ids[-1] + 1, np.intp)
+        places[ids] = np.arange(len(ids))
         for number in self._paired:
             some = self._scanned.readings(number, ids)
-            rows = cheapest_options(np.searchsorted(ids, some["photo"]), some["cost"], len(ids))
+            rows = cheapest_options(places.take(some["photo"]), some["cost"], len(ids))
             options[number] = {
                 "cost": of_options(some["cost"], rows, float(self._scanned.sought[number].missing)),
                 "box": of_options(boxes_of(some), rows),

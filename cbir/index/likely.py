@@ -13,6 +13,7 @@ from .bins import bins, runs
 from .mirror import Columns, Held, Things, joined, marked
 from .records import BLOCK, COLOURS, COST_STEP, GAP_STEP, SHADES, SPANS
 from .signs import Probe
+from .tints import tints_in
 
 # A colour reads this many times the square root of all tints: of more, a smaller share holds the best photos.
 TINTS_READ = 320
@@ -55,7 +56,7 @@ class Likely:
         elif self._wanted.colour is None:
             yield self._labelled(things)
         else:
-            tints = self._tinted(joined({first: self._held.tints[first].of(self._runs) for first in things}))
+            tints = self._tinted(tints_in({first: self._held.tints[first] for first in things}, self._runs))
             if not self._keys:
                 yield tints
                 return

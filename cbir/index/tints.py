@@ -8,6 +8,7 @@ import os
 import tempfile
 import weakref
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -45,9 +46,14 @@ class Tints:
                 f"Can't keep the index of colours in the cache folder: {error.strerror}."
             ) from error
 
-    def of(self, runs: Array) -> dict[str, Array]:
-        """The tints of some runs of bins, each given by its first and the one after its last."""
+    def read(self, runs: Array) -> list[bytes]:
         spans = [(stop - start, start) for start, stop in self._offsets[runs].tolist() if stop > start]
-        return columns_of(
-            np.frombuffer(b"".join([os.pread(self._file.fileno(), *span) for span in spans]), TINT)
-        )
+        return [os.pread(self._file.fileno(), *span) for span in spans]
+
+
+def tints_in(blocks: dict[int, Tints], runs: Array) -> dict[str, Array]:
+    """The tints of some runs of bins, each given by its first and the one after its last. Photos are whole ids."""
+    read = [block.read(runs) for block in blocks.values()]
+    tints = columns_of(np.frombuffer(b"".join(chain(*read)), TINT))
+    counts = [sum(map(len, pieces)) // TINT.itemsize for pieces in read]
+    return tints | {"photo": np.repeat(list(blocks), counts) + tints["photo"]}

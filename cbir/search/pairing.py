@@ -15,11 +15,13 @@ Pair = tuple[int, int, Array]
 
 def cheapest_options(photo: Array, cost: Array, photos: int) -> Array:
     """(photos, OPTIONS + 1): the rows of each photo's cheapest readings, then −1, which stands for "missing"."""
-    order = np.lexsort((cost, photo))
-    photo = photo[order]
-    rank = np.arange(len(order)) - np.searchsorted(photo, photo)
-    rows = np.full((photos, OPTIONS + 1), -1)
-    rows[photo[rank < OPTIONS], rank[rank < OPTIONS]] = order[rank < OPTIONS]
+    rows, left = np.full((photos, OPTIONS + 1), -1), cost.copy()
+    for option in rows.T[:OPTIONS]:  # Several times quicker than sorting them all.
+        least = np.full(photos, np.finfo(cost.dtype).max, cost.dtype)
+        np.minimum.at(least, photo, left)
+        cheapest = np.flatnonzero(left == least.take(photo))
+        firsts = cheapest[np.unique(photo.take(cheapest), return_index=True)[1]]
+        option[photo.take(firsts)], left[firsts] = firsts, np.inf
     return rows
 
 

@@ -12,7 +12,7 @@ from cbir.index.products import Doubt, widest
 from cbir.index.records import SHADES, SPANS, THING, TINT
 from cbir.index.signs import Probe
 from cbir.index.sought import Sought
-from cbir.index.tints import Tints
+from cbir.index.tints import Tints, tints_in
 from cbir.recognition.library import starter_library
 from cbir.search.colours import colour_gap, parse_colour
 from cbir.search.joining import colour_tree, joins
@@ -43,11 +43,11 @@ def test_signs_estimate_an_inner_product_without_bias(digits, seed, cosine):
 @given(st.integers(0, 2**32), st.integers(0, 60))
 def test_options_are_each_photos_cheapest_readings_and_then_missing(seed, count):
     random = np.random.default_rng(seed)
-    photo, cost = random.integers(7, size=count), random.random(count)
-    options = of_options(cost, cheapest_options(photo, cost, 7), 9)
+    photo, cost = random.integers(7, size=count), random.integers(9, size=count) / 4  # With ties.
+    options = of_options(np.arange(count), cheapest_options(photo, cost, 7), 99)
     for row, found in enumerate(options.tolist()):
-        cheapest = sorted(cost[photo == row])[:OPTIONS]
-        assert found == cheapest + [9] * (OPTIONS + 1 - len(cheapest))
+        cheapest = sorted(np.flatnonzero(photo == row), key=cost.item)[:OPTIONS]
+        assert found == cheapest + [99] * (OPTIONS + 1 - len(cheapest))
 
 
 @given(st.integers(0, 2**32), st.permutations([0, 1, 2]))
@@ -91,14 +91,15 @@ def test_a_sky_that_a_pole_cuts_in_two_is_one_group_of_colour_in_two_pieces():
 
 
 @given(st.integers(0, 2**32), st.sampled_from([0, 1, 3000]), st.sampled_from([0, 0.1, 1]))
-def test_a_block_gives_back_the_tints_of_the_chosen_bins(seed, count, share):
+def test_blocks_give_back_the_tints_of_the_chosen_bins(seed, count, share):
     random, tints = np.random.default_rng(seed), np.zeros(count, TINT)
     for name, size in ("across", len(SPANS)), ("down", len(SPANS)), ("shade", len(SHADES)):
         tints[name] = random.integers(size, size=count)
     tints["photo"], is_chosen = np.arange(count), random.random(bins().count) < share
-    found = Tints(tints).of(runs(is_chosen))
-    assert sorted(found["photo"]) == np.flatnonzero(is_chosen[bins().of(tints)]).tolist()
-    assert (found["shade"] == tints["shade"][found["photo"]]).all()
+    found = tints_in({0: Tints(tints), 5000: Tints(tints[:0]), 10_000: Tints(tints)}, runs(is_chosen))
+    wanted = np.flatnonzero(is_chosen[bins().of(tints)])
+    assert sorted(found["photo"]) == [*wanted, *wanted + 10_000]
+    assert (found["shade"] == tints["shade"][found["photo"] % 10_000]).all()
 
 
 def test_each_bins_typical_tint_lies_in_it():
