@@ -9,7 +9,7 @@ from ..recognition.library import Library
 from ..search.matching import TEMPERATURE, Sketch, weight_of
 from ..threads import side_by_side
 from .mirror import STRETCH, Columns, Held, Things, joined, marked, stretches
-from .records import SALIENCE_STEP, WHOLE
+from .records import SALIENCE_STEP
 from .sought import Sought
 
 KEPT = 512  # The photos for each block whose readings are kept. To pair any other takes another scan.
@@ -54,7 +54,7 @@ class Bounds:
 
     def _scan(self, things: dict[int, Things]) -> dict[int, list[Columns]]:
         """Fill in some blocks' bounds, and return their kept photos' readings."""
-        whole, kept = joined({first: block.of([WHOLE]) for first, block in things.items()}), {}
+        whole, kept = joined({first: block.wholes for first, block in things.items()}), {}
         total, span = self.unpaired, slice(min(things), whole["photo"].max(initial=0) + 1)
         total[whole["photo"]], floor = whole["salience"] * self._left_out, np.zeros_like(total[span])
         has_none = np.ones(len(floor), bool)

@@ -26,7 +26,7 @@ IMPOSSIBLE = 6.0  # ...and beyond which the matcher sees no object of a label an
 COLOUR_FIRST = 0.5
 OUTSIDE = 4.0  # For a tint or part that lies wholly outside the things of the wanted label.
 WORTH_COSTING = 0.12  # The share of a block's parts, where appearance alone picks the photos.
-PART_COLUMNS = "photo", "across", "down", "centre", "size"
+PLACE_COLUMNS = "photo", "across", "down", "centre", "size"
 
 
 class Likely:
@@ -55,14 +55,16 @@ class Likely:
                 yield _within(joined(blocks), self._labelled(things)) if self._keys else joined(blocks)
         elif self._wanted.colour is None:
             yield self._labelled(things)
-        else:
-            tints = self._tinted(tints_in({first: self._held.tints[first] for first in things}, self._runs))
-            if not self._keys:
-                yield tints
-                return
-            labelled = self._labelled(things)
+        elif self._keys:
+            labelled, tints = self._labelled(things), self._tints(things)
+            tints = {name: tints[name] for name in (*PLACE_COLUMNS, "salience", "doubt")}
             for rows in _within(tints, labelled), self._coloured(labelled):
                 yield marked(rows, rows["doubt"] < IMPOSSIBLE)
+        else:
+            yield self._tints(things)
+
+    def _tints(self, things: dict[int, Things]) -> Columns:
+        return self._tinted(tints_in({first: self._held.tints[first] for first in things}, self._runs))
 
     def _labelled(self, things: dict[int, Things]) -> Columns:
         rows = joined({first: block.of(self._keys) for first, block in things.items()})
@@ -95,7 +97,7 @@ class Likely:
     def _likeliest(self, parts: Columns) -> Columns:
         doubt = self._by_misses.take(self._probe.misses(parts["signs"]))
         doubt = self._coloured(parts | {"doubt": doubt})["doubt"]
-        rows = {name: parts[name] for name in PART_COLUMNS} | {"doubt": doubt}
+        rows = {name: parts[name] for name in PLACE_COLUMNS} | {"doubt": doubt}
         if self._keys or not self._is_alone or len(doubt) <= BLOCK // 2:
             return rows
         sample = np.sort(doubt[::64])

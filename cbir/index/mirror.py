@@ -13,7 +13,7 @@ from ..arrays import Array
 from ..search.matching import Sketch
 from ..storage.session import Session
 from ..words.model import WIDTH
-from .records import BLOCK, THING, TINT, part_type
+from .records import BLOCK, THING, TINT, WHOLE, part_type
 from .tints import Tints
 
 Block = TypeVar("Block")
@@ -50,6 +50,7 @@ class Things:
         self._spans = dict(zip(keys.tolist(), map(slice, starts, [*starts[1:], len(order)]), strict=False))
         self._columns = {name: records[name][order] for name in THING.names or () if name != "key"}
         self._counts: dict[tuple[int, ...], int] = {}
+        self.wholes = {name: self.of([WHOLE])[name] for name in ("photo", "salience")}
 
     def of(self, keys: Sequence[int]) -> Columns:
         spans = [self._spans[key] for key in keys if key in self._spans] or [slice(0)]

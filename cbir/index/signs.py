@@ -25,10 +25,11 @@ class Probe:
 
     def misses(self, words: Array) -> Array:
         """For each column of (words, vectors), the weight of the signs that differ."""
-        differing = words ^ self._signs
-        misses: Array = np.bitwise_count(differing & self._masks[0]).sum(axis=0, dtype=np.uint16)
-        for digit, mask in enumerate(self._masks[1:], 1):
-            misses += np.bitwise_count(differing & mask).sum(axis=0, dtype=np.uint16) << digit
+        misses = np.zeros(words.shape[1], np.uint16)
+        for digit, mask in enumerate(self._masks):
+            differing = words ^ self._signs
+            differing &= mask
+            misses += np.bitwise_count(differing).sum(axis=0, dtype=np.uint16) << digit
         return misses
 
     @property
