@@ -38,7 +38,7 @@ class Tints:
         self._offsets = np.append(0, self.counts.cumsum()) * TINT.itemsize
         try:
             self._file = tempfile.TemporaryFile(dir=cache_folder())  # noqa: SIM115
-            weakref.finalize(self, self._file.close)
+            weakref.finalize(self, self._file.close).atexit = False  # Other threads may use it to the end.
             self._file.write(records.take(np.argsort(numbers, kind="stable")).data)
             self._file.flush()
         except OSError as error:

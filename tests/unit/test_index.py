@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from itertools import combinations
 
 import numpy as np
@@ -100,6 +102,20 @@ def test_blocks_give_back_the_tints_of_the_chosen_bins(seed, count, share):
     wanted = np.flatnonzero(is_chosen[bins().of(tints)])
     assert sorted(found["photo"]) == [*wanted, *wanted + 10_000]
     assert (found["shade"] == tints["shade"][found["photo"] % 10_000]).all()
+
+
+EXITING = """
+import atexit
+atexit.register(lambda: print(len(tints.read(np.array([[0, len(tints.counts)]])))))
+import numpy as np
+from cbir.index.tints import TINT, Tints
+tints = Tints(np.zeros(3, TINT))
+"""
+
+
+def test_tints_stay_open_for_a_thread_that_is_at_work_while_python_exits():
+    done = subprocess.run([sys.executable, "-c", EXITING], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("1\n", "")
 
 
 def test_each_bins_typical_tint_lies_in_it():
