@@ -58,7 +58,7 @@ def serve(
             threading.Thread(
                 target=_open_browser, args=[f"{address}?token={access.ticket()}"], daemon=True
             ).start()
-        threading.Thread(target=warm_up, args=[photos], daemon=True).start()
+        warm_up(photos)
         with (
             nullcontext() if no_daemon else daemon_running(workers),
             announced(photos.home, shown, listener.getsockname()[1], access.secret),

@@ -3,6 +3,7 @@
 import json
 import logging
 import socket
+import threading
 from contextlib import suppress
 from typing import Any, cast
 
@@ -49,22 +50,34 @@ def waitress_server(app: Flask, listener: socket.socket) -> Any:
 
 
 def warm_up(photos: Collection) -> None:
-    """Load the models and the index, so that the first search doesn't wait for them.
+    """Start loading the models and the index, so that the first search doesn't wait for them.
 
-    The models go first, since each takes twice its size while it loads.
+    The models go first, since each takes twice its size while it loads. Python waits for their thread before it
+    exits, as ONNX Runtime would abort otherwise. A search will meet any error again, and report it.
     """
-    with suppress(CbirError):  # A search will meet it again, and report it.
-        blank = to_jpeg(Image.new("RGB", (64, 48)))
-        photos.describe(blank)
-        with photos.database.transaction(snapshot=True) as session:
-            recipe, index = photos.states.get(session).recipe, photos.index
-            if session.value("has_words") and model.is_prepared():
+
+    def load_models() -> None:
+        with suppress(CbirError):
+            photos.describe(blank := to_jpeg(Image.new("RGB", (64, 48))))
+            with photos.database.transaction() as session:
+                has_words = session.value("has_words")
+            if has_words and model.is_prepared():
                 from cbir.words.meanings import picture_meaning, text_meaning
 
                 picture_meaning(blank)
                 text_meaning("")
+
+    def load_index() -> None:
+        models.join()
+        with suppress(CbirError), photos.database.transaction(snapshot=True) as session:
+            index = photos.index
+            if session.value("has_words"):
                 index.meanings.get(session)
             for blocks in index.things, index.signatures:
                 blocks.get(session)
-            index.parts.get(session, recipe.width)
+            index.parts.get(session, photos.states.get(session).recipe.width)
             index.tints.get(session)
+
+    models = threading.Thread(target=load_models)
+    models.start()
+    threading.Thread(target=load_index, daemon=True).start()

@@ -42,6 +42,22 @@ def test_the_daemon_and_the_database_follow_a_killed_server(samples):
         eventually(lambda: not alive(family))
 
 
+SLOW_MODEL = """
+import time
+from cbir import Collection, cli
+Collection.describe = lambda *_: (print("loading", flush=True), time.sleep(2), print("loaded"))
+cli.main()
+"""
+
+
+def test_a_server_that_is_stopped_at_once_lets_its_model_finish_loading(empty):
+    """ONNX Runtime aborts the process if Python exits while it is at work."""
+    with serving("--no-daemon", command=[sys.executable, "-P", "-c", SLOW_MODEL]) as server:
+        assert "loading\n" in server.process.stdout
+        server.process.terminate()
+        assert server.process.stdout.read().endswith("loaded\n")
+
+
 def test_serve_listens_on_loopback_only_and_takes_in_new_files(tmp_path):
     with serving(write_samples(tmp_path / "photos", ["cat"])) as server:
         server.wait_for(photos=1)
