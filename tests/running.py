@@ -53,7 +53,7 @@ def alive(processes, look=psutil.Process.name):
     """What `look` sees of each that is still alive. Any may end at any moment, as a database connection's does."""
     seen = []
     for process in processes:
-        with suppress(psutil.NoSuchProcess):
+        with suppress(psutil.NoSuchProcess, psutil.AccessDenied):  # Linux may say either of one that ends.
             sight = look(process)
             if process.status() != psutil.STATUS_ZOMBIE:
                 seen.append(sight)

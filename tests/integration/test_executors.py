@@ -147,7 +147,6 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_collection_as_a_local_run(
 def test_a_cluster_that_goes_away_is_an_error_and_loses_nothing(empty, dask, pile, monkeypatch):
     address, scheduler, _ = dask
     submit = Cluster.submit
-    monkeypatch.setattr("cbir.analysis.cluster.CONNECT_SECONDS", 2)
     monkeypatch.setattr(
         Cluster, "submit", lambda *job: (submit(*job), scheduler.poll() is None and scheduler.kill())[0]
     )
