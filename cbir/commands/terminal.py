@@ -40,9 +40,8 @@ def progress_bars() -> Iterator[Progress]:
 
     def show(step: str, done: int, total: int) -> None:
         if step not in bars:
-            bars[step] = tqdm(
-                desc=step, unit=" photos", total=total, mininterval=0.2 if sys.stderr.isatty() else 5
-            )
+            every = 0.2 if sys.stderr.isatty() else 5
+            bars[step] = tqdm(desc=step, unit=" photos", initial=done, total=total, mininterval=every)
         bars[step].total = total
         bars[step].update(done - bars[step].n)
         if done >= total:
