@@ -54,8 +54,11 @@ if __name__ == "__main__":
         "--widest", type=int, help="rank only a shortlist this long, where all would take hours"
     )
     arguments.add_argument("--kinds", nargs="+", default=[kind for kind in KINDS if kind != "upload"])
+    arguments.add_argument(
+        "--encoder", choices=["dinov2", "none"], default="dinov2", help="none has no words"
+    )
     options = arguments.parse_args()
-    with large(options, options.size) as photos:
+    with large(options, options.size, options.encoder) as photos:
         heading(f"Query, at {options.size:,} photos", "Recall@20", "With a filter")
         kinds = queries(photos, options.data)
         for kind in options.kinds:

@@ -127,18 +127,24 @@ def add_block(job):
 
 
 @contextmanager
-def large(options, size):
+def large(options, size, encoder="dinov2"):
     """It holds half of the query photos themselves, as ids 1 and up, and they are its only files."""
+
+    def filled(name, folder):
+        if encoder == "none":
+            return collection(options, f"{name} none", ["ingest", folder, "--encoder", encoder])
+        return collection(options, name, ["ingest", folder], ["words", "enable"])
+
     global originals
     sources, fresh = public_photos(options.data)
     with (
         linked(options, "asked", fresh[::2]) as folder,
-        collection(options, f"{size} photos", ["ingest", folder], ["words", "enable"]) as photos,
+        filled(f"{size} photos", folder) as photos,
     ):
         if (first := photos.status().photos) < size:
             with (
                 linked(options, "sources", sources) as files,
-                collection(options, "originals", ["ingest", files], ["words", "enable"]) as real,
+                filled("originals", files) as real,
             ):
                 originals = Originals(real)
             with photos.database.transaction() as session:

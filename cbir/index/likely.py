@@ -11,6 +11,7 @@ from ..search.colours import colour_gap, colour_odds
 from ..search.wanted import ALIKE, LIKENESS_SLOPE, Wanted
 from .bins import bins, runs
 from .mirror import Columns, Held, Things, joined, marked
+from .parts import evened
 from .records import BLOCK, COLOURS, COST_STEP, GAP_STEP, SHADES, SPANS
 from .signs import Probe
 from .tints import tints_in
@@ -134,5 +135,6 @@ def _probe(wanted: Wanted) -> tuple[Probe, Array]:
         assert word
         direction, slope = word.appearance[0], float(2 * word.appearance_weight[0] / word.softness[0])
         bias = float(word.midpoint[0] / word.softness[0]) - slope
+    direction = evened(direction)
     probe = Probe((direction - direction.mean()) / np.sqrt(len(direction)), 1)
     return probe, slope * probe.products + bias

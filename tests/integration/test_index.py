@@ -5,6 +5,7 @@ import pytest
 from pictures import HIGH, LOW, encoded, sample, scene, write_samples
 from PIL import Image
 from running import cli, cli_json, names, serving
+from scipy.stats import spearmanr
 
 from cbir import Collection
 from cbir.errors import CbirError
@@ -170,18 +171,32 @@ def test_a_cache_folder_that_takes_no_file_is_named_as_the_cause(photos, monkeyp
         assert fresh.search(relations="green") == photos.search(relations="green")
 
 
-def test_relabelling_leaves_the_tints_that_a_new_photo_would_get(photos):
-    def stored():
-        with photos.database.transaction() as session:
-            return session.connection.execute("SELECT photo_id, tints FROM labelling ORDER BY 1").fetchall()
+def stored(photos, what):
+    with photos.database.transaction() as session:
+        return session.connection.execute(f"SELECT {what} ORDER BY 1").fetchall()
 
-    before = stored()
+
+def test_relabelling_leaves_the_tints_that_a_new_photo_would_get(photos):
+    tints = "photo_id, tints FROM labelling"
+    before = stored(photos, tints)
     photos.patterns.delete("grass")
-    renewed = stored()
+    renewed = stored(photos, tints)
     with photos.database.transaction() as session:
         session.connection.execute("UPDATE labelling SET tints = NULL")
     with Collection():
-        assert stored() == renewed != before
+        assert stored(photos, tints) == renewed != before
+
+
+def test_the_signs_of_histograms_foretell_which_photos_are_most_like_an_object(empty, samples, scenes):
+    cli("ingest", samples, scenes, "--encoder", "none")
+    agreements = []
+    for photo in range(1, 15):
+        query = {"photo": photo, "box": [0.3, 0.55, 0.7, 0.95]}
+        hits = empty.search(**query)
+        with empty.database.transaction() as session:
+            bounds = foretold(empty, session, **query)[0].bounds
+        agreements.append(spearmanr([(-hit.score, bounds[hit.id]) for hit in hits]).statistic)
+    assert np.mean(agreements) > 0.85  # Unturned, they reach 0.66.
 
 
 def test_the_index_follows_another_process_across_blocks(photos, ids, tmp_path):
@@ -226,7 +241,10 @@ def test_a_copy_scores_the_same_whatever_the_filters_leave_out(photos, samples, 
 
 ANALYSES = "(SELECT photo_id, geometry, codes, region_map FROM analysis JOIN appearance USING (photo_id))"
 LABELLINGS = "(SELECT photo_id, version, patterns, labels, things FROM labelling)"
-INDEX = {"labelling": LABELLINGS, "part": "part", "stamp": "stamp"}
+PARTS = (
+    "(SELECT photo_id, ''::bytea FROM part)"  # Those of histograms had other signs, so all are made again.
+)
+INDEX = {"labelling": LABELLINGS, "part": PARTS, "stamp": "stamp"}
 OLD_ROWS = {  # By the last migration of a release: the tables that differ between releases, and their rows.
     3: {
         "analysis": ANALYSES,
@@ -272,6 +290,7 @@ def test_a_collection_of_an_earlier_release_opens_whole(photos, schema, new_data
                 "SELECT pg_relation_size(reltoastrelid) FROM pg_class WHERE oid = 'appearance'::regclass"
             )
             assert session.connection.execute(out_of_line).fetchone() == (0,)
+        assert stored(upgraded, "* FROM part") == stored(photos, "* FROM part")
     assert all(finding["ok"] for finding in cli_json("doctor"))
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from cbir.arrays import cheapest, unit
 from cbir.index.bins import bins, runs
 from cbir.index.mirror import Held, Things
+from cbir.index.parts import evened
 from cbir.index.products import Doubt, widest
 from cbir.index.records import SHADES, SPANS, THING, TINT
 from cbir.index.signs import Probe
@@ -116,6 +117,12 @@ tints = Tints(np.zeros(3, TINT))
 def test_tints_stay_open_for_a_thread_that_is_at_work_while_python_exits():
     done = subprocess.run([sys.executable, "-c", EXITING], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("1\n", "")
+
+
+def test_histograms_are_turned_rigidly_and_as_in_stored_collections():
+    turn = evened(np.eye(576, dtype=np.float32))
+    np.testing.assert_allclose(turn @ turn.T, np.eye(576), atol=1e-5)
+    assert turn[[0, 300, 575], [0, 200, 575]] == pytest.approx([0.0696, -0.0174, 0.0160], abs=1e-4)
 
 
 def test_each_bins_typical_tint_lies_in_it():
