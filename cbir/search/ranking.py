@@ -30,7 +30,8 @@ SHORTLIST = 360
 # By what it is drawn from: the steps by which the first shortlist starts longer, and how many times the square root
 # of all photos it may grow to. Things foretell less well than vectors, and parts less well still, above all a place.
 BY_VECTORS, BY_THINGS, BY_PARTS, BY_PLACED_PARTS = (0, 0.7), (0, 4.0), (1, 8.0), (3, 20.0)
-BY_HISTOGRAMS = 5, 40.0  # Parts with no encoder. Many are nearly alike, which signs tell apart worst.
+# With no encoder, labels are less sure, and many parts are nearly alike, which signs tell apart worst.
+BY_HISTOGRAM_THINGS, BY_HISTOGRAM_PARTS = (3, 12.0), (6, 50.0)
 AT_ONCE = 1440  # Photos that are scored together, which bounds memory.
 MATCHED_AT_ONCE = 360  # So that some are matched while the next are read.
 
@@ -57,8 +58,8 @@ class Ranker:
         steps, self.reach = BY_THINGS if plan.sketches else BY_VECTORS
         if by_parts := [one for sketch in plan.sketches for one in sketch.objects if one.needs_appearance]:
             steps, self.reach = BY_PARTS if all(one.box is None for one in by_parts) else BY_PLACED_PARTS
-            if state.recipe.encoder == "none":
-                steps, self.reach = BY_HISTOGRAMS
+        if plan.sketches and state.recipe.encoder == "none":
+            steps, self.reach = BY_HISTOGRAM_PARTS if by_parts else BY_HISTOGRAM_THINGS
         self.first = round(SHORTLIST * FURTHER**steps)
 
     def shortlist(self, count: int) -> tuple[list[int], bool]:
