@@ -65,8 +65,8 @@ class Products:
 class Summed:
     """A cost that follows from the sum of several products."""
 
-    def __init__(self, parts: Sequence[Products], cost: Callable[[Array], Array]) -> None:
-        self._parts, self._cost, self.doubt = parts, cost, widest(part.doubt for part in parts)
+    def __init__(self, parts: Sequence[Products], cost: Callable[[Array], Array], doubt: Doubt) -> None:
+        self._parts, self._cost, self.doubt = parts, cost, widest([doubt, *(part.doubt for part in parts)])
         self.rough = cost(sum((part.rough for part in parts[1:]), parts[0].rough))
 
     def exact(self, ids: Array) -> Array:

@@ -19,6 +19,8 @@ from .similarity import BLOCKS, unlikeness_cost
 
 # Histograms have no negative numbers, so signs say nothing of them.
 EXAMPLE_DOUBT = {"dinov2": Doubt(1.5, 0.001), "none": Doubt(1, np.inf)}
+# Beside a sketch or a text, the best photos may be only faintly like the example, and signs say less of those.
+MIXED_DOUBT = Doubt(1, 0, 0.006)
 
 
 class Candidates:
@@ -47,7 +49,9 @@ class Candidates:
         products: list[Products | Summed] = [*self.by_words]
         if plan.has_examples:
             is_mixed = plan.sketches or plan.text
-            products += [Summed(self._by_examples, unlikeness_cost)] if is_mixed else self._by_examples
+            products += (
+                [Summed(self._by_examples, unlikeness_cost, MIXED_DOUBT)] if is_mixed else self._by_examples
+            )
         if text := plan.text:
             is_alone = not (plan.sketches or plan.has_examples)
             products.append(
