@@ -122,19 +122,14 @@ class Collection:
 
     def duplicates(self) -> list[list[Photo]]:
         """Groups of near-duplicates, the largest first. A group of one is a photo with several identical files."""
-        from .search.duplicates import duplicate_groups  # SciPy would add a third to every command's start.
+        from .duplicates.groups import duplicate_groups  # SciPy would add a third to every command's start.
 
         with self.database.transaction(snapshot=True) as session:
-            groups = duplicate_groups(session, self.index)
-            found = {
-                photo.id: photo for photo in load_photos(session, [i for group in groups for i in group])
-            }
-        held = ([found[photo] for photo in group if photo in found] for group in groups)
-        return [group for group in held if sum(len(photo.paths) for photo in group) > 1]
+            return duplicate_groups(session, self.index)
 
     def stacks(self, photos: Sequence[Photo]) -> list[list[int]]:
         """The ids of each burst or set of copies among a few hundred photos."""
-        from .search.duplicates import stacks
+        from .duplicates.groups import stacks
 
         with self.database.transaction() as session:
             return stacks(session, photos)

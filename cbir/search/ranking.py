@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..arrays import Array
+from ..duplicates.originals import find_copies
 from ..index.mirror import Index
 from ..index.shortlist import FURTHER, passing
 from ..storage.photos import load_labelled
@@ -24,7 +25,6 @@ from .query import Filters, Query
 from .rows import Vectors
 from .shortlist import Candidates
 from .similarity import Likeness
-from .suspects import find_copies
 
 SHORTLIST = 360
 # By what it is drawn from: the steps by which the first shortlist starts longer, and how many times the square root

@@ -172,15 +172,10 @@ class Patterns:
             )
         return classification_tree(regions.features[used], found)
 
-    def configure(self, **changes: str) -> None:
+    def configure(self, /, **changes: str) -> None:
         """Choose variants. A new recipe queues every photo to be analysed again, by the next ingest."""
         with self._editing() as (session, state):
-            recipe, method = variants.chosen(state, changes)
-            if (recipe, method) != (state.recipe, state.library.method):
-                save_state(session, recipe, variants.converted(session, state, recipe, method, self.progress))
-            if recipe != state.recipe:
-                for step in "lock_photos", "forget_analyses", "queue_unanalysed":
-                    session.run(step)
+            variants.configure(session, state, changes, self.progress)
 
     @contextmanager
     def _editing(self) -> Iterator[tuple[Session, State]]:

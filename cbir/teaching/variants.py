@@ -14,9 +14,18 @@ from ..progress import Progress
 from ..recognition.library import Library, Method, starter_library
 from ..storage.photos import sample_photos
 from ..storage.session import Session
-from ..storage.state import State
+from ..storage.state import State, save_state
 from .marks import SAMPLE, fit_to_marks, taught_names
 from .sets import teach_sets_again
+
+
+def configure(session: Session, state: State, changes: Mapping[str, str], progress: Progress) -> None:
+    recipe, method = chosen(state, changes)
+    if (recipe, method) != (state.recipe, state.library.method):
+        save_state(session, recipe, converted(session, state, recipe, method, progress))
+    if recipe != state.recipe:
+        for step in "lock_photos", "forget_analyses", "queue_unanalysed":
+            session.run(step)
 
 
 def chosen(state: State, changes: Mapping[str, str]) -> tuple[Recipe, Method]:

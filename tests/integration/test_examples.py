@@ -6,8 +6,8 @@ from pictures import encoded, sample, write_samples
 from PIL import Image, ImageOps
 from running import cli, cli_json, names
 
-from cbir.search import copies
-from cbir.search.duplicates import suspects
+from cbir.duplicates import copies
+from cbir.duplicates.groups import suspects
 
 LEFT = [0.05, 0.25, 0.35, 0.75]
 

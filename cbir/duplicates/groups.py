@@ -14,10 +14,11 @@ from ..analysis.signature import COLOUR
 from ..arrays import Array
 from ..index.mirror import Index
 from ..photo import Photo
+from ..search.query import Balance
+from ..search.similarity import Likeness
+from ..storage.photos import load_photos
 from ..storage.session import Session
 from ..storage.vectors import load_signatures
-from .query import Balance
-from .similarity import Likeness
 
 NEAR = 0.93  # The likeness of two frames of a burst. Two views of one scene are mostly below 0.9.
 BURST_SECONDS, IN_BURST = 3, 0.8  # Photos taken this close together need be only this alike.
@@ -29,7 +30,14 @@ MOST_DIFFERENT = (
 AT_ONCE = 4096
 
 
-def duplicate_groups(session: Session, index: Index) -> list[list[int]]:
+def duplicate_groups(session: Session, index: Index) -> list[list[Photo]]:
+    groups = _grouped_ids(session, index)
+    found = {photo.id: photo for photo in load_photos(session, [i for group in groups for i in group])}
+    held = ([found[photo] for photo in group if photo in found] for group in groups)
+    return [group for group in held if sum(len(photo.paths) for photo in group) > 1]
+
+
+def _grouped_ids(session: Session, index: Index) -> list[list[int]]:
     """Photo ids, the largest group first."""
     blocks, words = index.signatures.get(session), COLOUR.stop // 64
     ids = np.concatenate(

@@ -5,8 +5,8 @@ import numpy as np
 from ..analysis.result import Analysis
 from ..analysis.signature import COLOUR
 from ..arrays import Array
+from ..search.similarity import Likeness
 from ..storage.session import Session
-from .similarity import Likeness
 
 SUSPECTS, SUSPECTS_BY_COLOUR = 16, 6
 ITSELF = 0.99  # With a photo this alike in the collection, the example is no altered copy.

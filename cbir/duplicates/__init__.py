@@ -1,0 +1,1 @@
+"""Copies and near-duplicates: finding them, and saying which is the best."""
