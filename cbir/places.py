@@ -10,6 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from .errors import BadInput
+from .files import whole_path
 
 
 def cache_folder() -> Path:
@@ -19,8 +20,7 @@ def cache_folder() -> Path:
 
 def open_home(home: str | os.PathLike[str] | None = None) -> Path:
     """The collection's folder, made if need be."""
-    path = Path(home or os.environ.get("CBIR_HOME") or platformdirs.user_data_path("cbir"))
-    path = path.expanduser().resolve()
+    path = whole_path(home or os.environ.get("CBIR_HOME") or platformdirs.user_data_path("cbir"))
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
         # A folder with other things in it is not ours to lock up. What we put there is private by itself.

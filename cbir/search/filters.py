@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from ..errors import BadInput
+from ..files import whole_path
 from ..recognition.library import Library
 from ..recognition.names import tidy
-from .parsing import whole_path
 from .query import Filters
 
 SIZES = {"small": "..1", "medium": "1..8", "large": "8.."}  # In megapixels.

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from ..errors import BadInput
+from ..files import whole_path
 from ..recognition.names import folded
 from .query import MOST_POINTS, Filters, Query
 
@@ -35,14 +35,8 @@ def parse_query(fields: Mapping[str, Any], read: Callable[[Any], bytes] | None =
 
 def with_whole_paths(query: Query) -> Query:
     """For a process with another working folder."""
-    return replace(query, filters=replace(query.filters, folder=list(map(whole_path, query.filters.folder))))
-
-
-def whole_path(folder: str) -> str:
-    try:
-        return str(Path(folder).expanduser().resolve())
-    except (ValueError, RuntimeError) as error:
-        raise BadInput(f"{folder!r} can't be a folder: {error}.") from error
+    folders = [str(whole_path(folder)) for folder in query.filters.folder]
+    return replace(query, filters=replace(query.filters, folder=folders))
 
 
 def _tidied(key: str, value: Any, read: Callable[[Any], bytes] | None, depth: int) -> Any:
