@@ -9,13 +9,19 @@ from typing import Any
 import click
 
 from .commands import care, choices, inspect, patterns, search, words
-from .errors import CbirError
+from .commands.escaping import escape_output
+from .commands.terminal import printable
+from .errors import BadInput, CbirError
 from .memory import reuse_memory
 
 GROUP = "cbir.commands"
 
 
 class Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        escape_output()  # Before parsing, since click's usage errors repeat what was typed.
+        return super().main(*arguments, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted({*self.commands, *entry_points(group=GROUP).names})
 
@@ -27,6 +33,8 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except BadInput as error:  # It quotes the user's text, whose line breaks are not ours.
+            raise click.ClickException(printable(error)) from error
         except CbirError as error:
             raise click.ClickException(str(error)) from error
 
