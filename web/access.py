@@ -3,15 +3,17 @@
 import hmac
 import ipaddress
 import os
+import re
 import secrets
 import socket
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import SplitResult, quote, urlencode, urlsplit
 
 from flask import abort, redirect, request
 from werkzeug import Response
 
+from cbir.errors import BadInput
 from cbir.places import locked, write_private
 
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
@@ -38,10 +40,11 @@ class Access:
         self.secret = secrets.token_urlsafe(32)  # For this collection's commands, while this server runs.
         self._tickets: set[str] = set()
         self._public = host not in LOOPBACK
-        self._names = LOOPBACK | {
-            host.lower(),
-            *os.environ.get("CBIR_HOSTS", "").lower().replace(",", " ").split(),
-        }
+        self._listed = [
+            _address(entry) for entry in os.environ.get("CBIR_HOSTS", "").replace(",", " ").split()
+        ]
+        # The port is no part of the check: a proxy may pass on its own, ours or none.
+        self._names = LOOPBACK | {host.lower(), *(_name(address) for address in self._listed)}
         if self._public:
             self._names |= {name := socket.gethostname().lower(), f"{name}.local"}
 
@@ -57,7 +60,7 @@ class Access:
                 403,
                 "This server doesn't answer to that host name. Add the name to CBIR_HOSTS if it is yours.",
             )
-        if request.method not in ("GET", "HEAD") and _is_cross_site():
+        if request.method not in ("GET", "HEAD") and self._is_cross_site():
             abort(403, "Pages of other sites may not send anything here.")
         if request.method == "GET" and self._is_token(request.args.get("token", "")):
             return self._trade_for_cookie()
@@ -81,20 +84,62 @@ class Access:
 
     def _is_our_host(self) -> bool:
         with suppress(ValueError):
-            name = urlsplit(f"//{request.headers.get('Host', '')}").hostname or ""
+            name = _name(_requested())
             # Rebinding takes a name that someone else controls, so a bare address is safe.
             return name in self._names or (self._public and bool(ipaddress.ip_address(name)))
         return False
 
     def _trade_for_cookie(self) -> Response:
         rest = urlencode([pair for pair in request.args.items(multi=True) if pair[0] != "token"])
-        response = redirect((request.path if request.url_rule else "/") + (f"?{rest}" if rest else ""))
-        response.set_cookie(self._cookie_name, self._cookie, COOKIE_SECONDS, httponly=True, samesite="Lax")
+        response = redirect((quote(request.path) if request.url_rule else "/") + (f"?{rest}" if rest else ""))
+        response.set_cookie(
+            self._cookie_name,
+            self._cookie,
+            COOKIE_SECONDS,
+            secure=self._came_by_tls(),
+            httponly=True,
+            samesite="Lax",
+        )
         return response
 
+    def _came_by_tls(self) -> bool:
+        """Whether the browser used HTTPS. Anyone may claim so, since it only makes their own cookie stricter."""
+        # Each proxy appends to these headers, so the first entry is the browser's.
+        scheme, forwarded = (
+            request.headers.get(name, "").partition(",")[0].strip().lower()
+            for name in ("X-Forwarded-Proto", "Forwarded")
+        )
+        return (
+            "https" in (request.scheme, scheme)
+            or bool(re.search(r'(^|;)\s*proto="?https\b', forwarded))
+            or {one.scheme for one in self._listed if _name(one) == _name(_requested())} == {"https"}
+        )
 
-def _is_cross_site() -> bool:
-    if site := request.headers.get("Sec-Fetch-Site"):
-        return site not in ("same-origin", "none")
-    origin = request.headers.get("Origin")
-    return origin is not None and origin.partition("://")[2] != request.headers["Host"]
+    def _is_cross_site(self) -> bool:
+        if site := request.headers.get("Sec-Fetch-Site"):
+            return site not in ("same-origin", "none")
+        # A proxy may drop the port from Host. Then only CBIR_HOSTS can say which port our pages are on.
+        ours = {request.headers["Host"], *(address.netloc for address in self._listed if address.port)}
+        origin = request.headers.get("Origin")
+        return origin is not None and origin.partition("://")[2] not in ours
+
+
+def _address(entry: str) -> SplitResult:
+    """An entry of CBIR_HOSTS: a name or an IP address, with or without a scheme and a port."""
+    text = entry.lower()
+    with suppress(ValueError):
+        text = f"[{ipaddress.IPv6Address(text)}]"
+    with suppress(ValueError):
+        address = urlsplit(text if "://" in text else f"//{text}")
+        if re.fullmatch(r"[\w.:-]+", _name(address)) and address.port != 0:  # Reading the port checks it.
+            return address
+    raise BadInput(f"CBIR_HOSTS holds {entry!r}, which is no host. Write NAME, NAME:PORT or https://NAME.")
+
+
+def _requested() -> SplitResult:
+    return urlsplit(f"//{request.headers.get('Host', '')}")
+
+
+def _name(address: SplitResult) -> str:
+    """The host's name as browsers send it: in ASCII, and here without a final dot."""
+    return (address.hostname or "").removesuffix(".").encode("idna").decode()

@@ -1,7 +1,10 @@
 """The Flask application: its routes, its guard, its headers and its errors."""
 
-from flask import Flask, Response, jsonify, make_response, render_template, request
-from werkzeug.exceptions import HTTPException
+from typing import Any
+
+from flask import Flask, Request, Response, jsonify, make_response, render_template, request
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.formparser import FormDataParser
 
 from cbir.collection import Collection
 from cbir.errors import BadInput, CbirError, NotFound
@@ -13,6 +16,7 @@ from .pages import pages
 from .pictures import pictures
 
 MOST_UPLOAD = 128 * 2**20
+MOST_FIELDS = 1000  # Of a form. It is Flask's default, named here for the message.
 TOO_LARGE = f"The upload is larger than the limit of {MOST_UPLOAD // 2**20} MiB."
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
@@ -23,9 +27,28 @@ HEADERS = {
 }
 
 
+class StrictForms(FormDataParser):
+    """Werkzeug takes a broken form for an empty one, and raises one error for all of its limits."""
+
+    def parse(self, *arguments: Any, **options: Any) -> Any:
+        self.silent = False
+        try:
+            return super().parse(*arguments, **options)
+        except ValueError as error:
+            raise BadInput(f"The request's form is broken or cut off: {error}.") from error
+        except RequestEntityTooLarge as error:  # Its size was checked before parsing began.
+            raise BadInput(f"The form has more than {MOST_FIELDS:,} fields.") from error
+
+
+class StrictRequest(Request):
+    form_data_parser_class = StrictForms
+
+
 def create_app(photos: Collection, access: Access) -> Flask:
     app = Flask(__name__)
-    app.config["MAX_CONTENT_LENGTH"] = MOST_UPLOAD
+    app.request_class = StrictRequest
+    # A field may hold a picture in base64, so it may be as large as a file.
+    app.config.update(MAX_CONTENT_LENGTH=MOST_UPLOAD, MAX_FORM_MEMORY_SIZE=None, MAX_FORM_PARTS=MOST_FIELDS)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals["swatches"] = list(WORDS.items())
     app.extensions["photos"] = photos
@@ -57,5 +80,6 @@ def _failed(error: CbirError) -> Response:
 def _error(status: int, message: str) -> Response:
     if request.path.startswith("/api/"):
         return make_response(jsonify(error=message), status)
+    message = message.encode(errors="backslashreplace").decode()  # A file's name need not be UTF-8.
     page = "locked.html" if status in (401, 403) else "error.html"
     return make_response(render_template(page, message=message), status)

@@ -76,6 +76,8 @@ def _listen(host: str, port: int | None) -> socket.socket:
         raise cbir.BadInput(
             f"Can't listen on {host}: {error.strerror}. Try another --port or --host."
         ) from error
+    except TypeError as error:  # What `bind` raises for text that can't be encoded as a host's name.
+        raise cbir.BadInput(f"Can't listen on {host}: it is no host name. Try another --host.") from error
 
 
 def _open_browser(link: str) -> None:

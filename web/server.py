@@ -28,7 +28,8 @@ class Refusal(ErrorTask):
 
     def execute(self) -> None:
         error = cast(Any, self.request).error
-        body = json.dumps({"error": TOO_LARGE if error.code == 413 else error.reason}).encode()
+        message = TOO_LARGE if error.code == 413 else f"{error.reason}: {error.body}"
+        body = json.dumps({"error": message}).encode()
         self.status, self.content_length, self.close_on_finish = (
             f"{error.code} {error.reason}",
             len(body),
@@ -44,7 +45,13 @@ class Channel(HTTPChannel):
 
 def waitress_server(app: Flask, listener: socket.socket) -> Any:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A page of thumbnails always queues.
-    server: Any = create_server(app, sockets=[listener], threads=THREADS, max_request_body_size=MOST_UPLOAD)
+    server: Any = create_server(
+        app,
+        sockets=[listener],
+        threads=THREADS,
+        max_request_body_size=MOST_UPLOAD + 1,  # Waitress refuses this size too.
+        clear_untrusted_proxy_headers=False,  # They only decide whether the cookie is Secure.
+    )
     server.channel_class = Channel
     return server
 

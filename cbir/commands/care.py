@@ -1,11 +1,10 @@
 """Commands that look after a collection: its sources, its backups and its health."""
 
-from pathlib import Path
-
 import click
 
 import cbir
 
+from ..files import whole_path
 from .terminal import json_option, print_json, print_table
 
 exclude_option = click.option(
@@ -66,12 +65,12 @@ def resume() -> None:
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
-def backup(file: Path) -> None:
+@click.argument("file", type=click.Path(readable=False))
+def backup(file: str) -> None:
     """Write the whole collection, without the original photos, to FILE."""
     with cbir.Collection() as photos:
         photos.backup(file)
-    click.echo(f"Wrote {file.stat().st_size / 1e6:,.1f} MB.")
+    click.echo(f"Wrote {whole_path(file).stat().st_size / 1e6:,.1f} MB.")
 
 
 @click.command()
