@@ -19,3 +19,9 @@ class NotFound(BadInput):
 
 class DatabaseAway(CbirError):
     """The database can't be reached just now."""
+
+
+def not_text(error: UnicodeEncodeError) -> BadInput:
+    """For a user's text with a lone surrogate, which is how Python holds a byte that isn't UTF-8."""
+    piece = error.object[max(0, error.start - 20) : error.end + 20]
+    return BadInput(f"{piece!r} holds a character that is not valid Unicode. Write the text in UTF-8.")

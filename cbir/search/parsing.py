@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from ..errors import BadInput
+from ..errors import BadInput, not_text
 from ..files import whole_path
 from ..recognition.names import folded
 from .query import MOST_POINTS, Filters, Query
@@ -31,6 +31,8 @@ def parse_query(fields: Mapping[str, Any], read: Callable[[Any], bytes] | None =
         return msgspec.convert(_tidied("", fields, read, DEEPEST), Query, strict=False)
     except msgspec.ValidationError as error:
         raise BadInput(f"Can't use this query: {error}.") from error
+    except UnicodeEncodeError as error:
+        raise not_text(error) from error
 
 
 def with_whole_paths(query: Query) -> Query:

@@ -1,14 +1,15 @@
 """Routes whose types say what they take and give. The OpenAPI description is made from the same types."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_type_hints
 
 import msgspec
 from flask import Blueprint, Response, request
 
-from cbir.errors import BadInput
+from cbir.errors import BadInput, not_text
 
 api = Blueprint("api", __name__)
 
@@ -48,9 +49,14 @@ def route(
         hints = get_type_hints(view)
 
         def respond(**values: Any) -> Response:
-            if "body" in hints:
-                values["body"] = request.get_data() if hints["body"] is bytes else _converted(hints["body"])
-            result = view(**values)
+            if "body" not in hints:
+                result = view(**values)
+            elif hints["body"] is bytes:
+                result = view(**values, body=request.get_data())
+            else:
+                fields = parsed(request.get_data())
+                with _blaming_surrogates(fields):
+                    result = view(**values, body=_converted(fields, hints["body"]))
             return result if isinstance(result, Response) else as_json(result)
 
         api.add_url_rule(rule, view.__name__, respond, methods=[method])
@@ -86,8 +92,19 @@ def parsed(text: str | bytes) -> dict[str, Any]:
     return fields
 
 
-def _converted(kind: Any) -> Any:
+def _converted(fields: dict[str, Any], kind: Any) -> Any:
     try:
-        return msgspec.convert(parsed(request.get_data()), kind)
-    except (msgspec.ValidationError, UnicodeError) as error:
+        return msgspec.convert(fields, kind)
+    except msgspec.ValidationError as error:
         raise BadInput(f"Can't use this request: {error}.") from error
+
+
+@contextmanager
+def _blaming_surrogates(fields: dict[str, Any]) -> Iterator[None]:
+    """JSON can hold lone surrogates. A path may need them, so they are refused only where they can't be encoded."""
+    try:
+        yield
+    except UnicodeEncodeError as error:
+        if error.object[error.start] not in json.dumps(fields, ensure_ascii=False):
+            raise  # The character is not from this request, so the fault is ours.
+        raise not_text(error) from error
