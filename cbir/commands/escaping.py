@@ -1,5 +1,7 @@
 """Keep terminal escapes out of all that a command prints, whichever module or library prints it."""
 
+import codecs
+import io
 import os
 import re
 import sys
@@ -15,10 +17,12 @@ REDRAW = re.compile(r"\r|(\x1b\[A)+\Z")
 def escape_output() -> None:
     """From now on, show control characters on standard output and error as `\\x1b` and the like."""
     os.environ["PYTHON_COLORS"] = "0"  # Python 3.13 colours tracebacks, and those escapes would show too.
-    if sys.stdout:  # Python has None for a stream that was closed at the start.
-        sys.stdout = EscapedText(sys.stdout)
-    if sys.stderr:
-        sys.stderr = EscapedText(sys.stderr)
+    for name in "stdout", "stderr":
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):  # It is None if closed at the start.
+            # Click takes ASCII for a mistake, and would write UTF-8 straight to the bytes, past the escaping.
+            is_ascii = codecs.lookup(stream.encoding).name == "ascii"
+            stream.reconfigure(encoding="utf-8" if is_ascii else None, errors="backslashreplace")
+            setattr(sys, name, EscapedText(stream))
 
 
 def escaped(text: str) -> str:

@@ -26,6 +26,14 @@ def test_errors_show_escapes_as_text(empty, arguments, tmp_path, monkeypatch):
     assert SHOWN in cli(*arguments, fails=True)
 
 
+@pytest.mark.parametrize("encoding", ["ascii", "latin-1"])
+def test_escapes_are_shown_as_text_in_any_encoding(encoding):
+    environment = os.environ | {"PYTHONIOENCODING": encoding}
+    assert (
+        SHOWN.encode() in subprocess.run([*CBIR, "status", NAME], env=environment, capture_output=True).stderr
+    )
+
+
 def test_a_file_name_cant_add_a_line_to_an_error(empty):
     assert len(cli("describe", "a\nDone.", fails=True).splitlines()) == 1
 
