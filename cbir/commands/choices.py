@@ -81,7 +81,7 @@ def _starting_database() -> Iterator[None]:
     try:
         with ThreadPoolExecutor(1) as thread:
             thread.submit(import_module, "cbir.collection")
-            server.sockets()
+            server.conninfo()
         yield
     finally:
         server.leave()

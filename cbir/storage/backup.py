@@ -4,7 +4,11 @@ import os
 import shutil
 import tempfile
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from graphlib import TopologicalSorter
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import psycopg
@@ -15,13 +19,14 @@ from ..errors import BadInput
 from ..places import downloads_folder
 from ..recognition.library import starter_library
 from .database import Database
-from .migrate import migrate, migrations
+from .migrate import migrate, migrations, own_tables
+from .session import Session
 
 MANIFEST = "cbir-backup.json"
 
 
 class Manifest(msgspec.Struct):
-    schema: int  # The last migration that the tables had seen.
+    schema: Annotated[int, msgspec.Meta(ge=1)]  # The last migration that the tables had seen.
     downloads: bytes  # Where the downloaded photos were.
 
 
@@ -36,14 +41,12 @@ def back_up(database: Database, home: Path, target: Path) -> None:
             draft.touch(0o600)
             with (
                 zipfile.ZipFile(draft, "w", strict_timestamps=False) as file,
-                database.transaction(snapshot=True) as session,
+                _snapshot(database) as session,
             ):
                 file.writestr(
                     MANIFEST, msgspec.json.encode(Manifest(max(migrations()), os.fsencode(downloads)))
                 )
-                for table in session.column("tables"):
-                    with file.open(f"tables/{table}", "w", force_zip64=True) as stream:
-                        session.dump(table, stream)
+                _dump_tables(session, file)
                 for path in downloads.glob("*/*"):
                     if path.is_file() and path.suffix != ".part":
                         file.write(path, f"downloads/{path.relative_to(downloads)}")
@@ -55,7 +58,7 @@ def back_up(database: Database, home: Path, target: Path) -> None:
 
 
 def restore(database: Database, home: Path, source: Path, replace: bool) -> None:
-    """In one transaction: the backup's schema, its rows, and then any newer migrations."""
+    """Empty cbir's tables and refill them, in one transaction. Nothing is dropped, so users' views last."""
     starter = msgspec.json.encode(starter_library(Recipe().encoder))
     try:
         with (
@@ -68,19 +71,21 @@ def restore(database: Database, home: Path, source: Path, replace: bool) -> None
                 raise BadInput(
                     f"{source} is from a newer cbir. Nothing was changed. Upgrade cbir to restore it."
                 )
+            session.run("lock_schema")
+            migrate(session)  # It refuses if a newer cbir has upgraded the tables since they were opened.
             if not replace and session.value("holds_anything", starter=starter):
                 raise BadInput(
                     "This collection is not empty. Restore into a new CBIR_HOME, or pass --replace to drop it."
                 )
-            version = session.value("last_version")
-            session.run("drop_schema")
-            migrate(session, manifest.schema)
-            for table in session.column("tables"):
-                with file.open(f"tables/{table}") as stream:
-                    session.load(table, stream)
-            migrate(session)
-            session.run("continue_sequences")
-            session.run("continue_versions", version=version)
+            if keys := session.column("foreign_references"):
+                raise BadInput(
+                    f"Can't restore while other tables have foreign keys to cbir's: {', '.join(keys)}. "
+                    "Nothing was changed. Drop those keys, restore, and add them again."
+                )
+            with _upgraded(session, file, manifest.schema, home) as current:
+                _load_tables(session, current)
+            for step in "continue_sequences", "continue_versions", "analyse_tables":
+                session.run(step)
             session.run("move_downloads", old=manifest.downloads, new=os.fsencode(downloads_folder(home)))
             _restore_downloads(file, downloads_folder(home))
     except FileNotFoundError as error:
@@ -91,6 +96,56 @@ def restore(database: Database, home: Path, source: Path, replace: bool) -> None
         raise BadInput(
             f"Can't restore {source}: it is damaged, or not a cbir backup ({error}). Nothing was changed."
         ) from error
+
+
+@contextmanager
+def _snapshot(database: Database) -> Iterator[Session]:
+    with database.own_session() as session:
+        migrate(session)
+        # Before the snapshot is taken: tables that a restore refilled after that would look empty to it.
+        session.run("hold_schema")
+        session.connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        with session.connection.transaction():
+            yield session
+
+
+@contextmanager
+def _upgraded(session: Session, file: zipfile.ZipFile, schema: int, home: Path) -> Iterator[zipfile.ZipFile]:
+    """The backup's tables in today's schema. Older ones are migrated in a scratch schema, which is rolled back."""
+    if schema == max(migrations()):
+        yield file
+        return
+    with tempfile.TemporaryFile(dir=home) as scratch, zipfile.ZipFile(scratch, "w") as upgraded:
+        with session.connection.transaction(force_rollback=True):
+            session.run("enter_scratch_schema")
+            _run_migrations(session, range(schema + 1))
+            session.run("assume_tables", tables=own_tables(schema))
+            _load_tables(session, file)
+            session.run("continue_sequences")
+            _run_migrations(session, range(schema + 1, max(migrations()) + 1))
+            session.run("assume_tables", tables=own_tables())
+            _dump_tables(session, upgraded)
+        yield upgraded
+
+
+def _run_migrations(session: Session, numbers: range) -> None:
+    for number, script in migrations().items():
+        if number in numbers:
+            session.connection.execute(script.encode())
+
+
+def _dump_tables(session: Session, file: zipfile.ZipFile) -> None:
+    for table in session.column("tables"):
+        with file.open(f"tables/{table}", "w", force_zip64=True) as stream:
+            session.dump(table, stream)
+
+
+def _load_tables(session: Session, file: zipfile.ZipFile) -> None:
+    session.run("empty_tables")
+    parents: dict[str, list[str]] = dict(session.rows("tables"))
+    for table in TopologicalSorter(parents).static_order():
+        with file.open(f"tables/{table}") as stream:
+            session.load(table, stream)
 
 
 def _restore_downloads(file: zipfile.ZipFile, downloads: Path) -> None:

@@ -17,7 +17,8 @@ from ..places import cache_folder, write_private
 # can't reach elsewhere.
 ACCOUNT = "cbir-db"
 SYSTEM_FOLDER = Path("/var/lib/cbir")
-RECORD = "database-is-at"
+RECORD = "database-is-at"  # In a home whose database is kept elsewhere.
+OWNER = "home-is-at"  # Beside such a database.
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,13 @@ class Cluster:
 def find_cluster(home: Path) -> Cluster:
     """The cluster of the collection in `home`. Its folder is made if this is a new collection."""
     folder, record = home / "database", home / RECORD
-    if record.exists():
-        folder = Path(os.fsdecode(record.read_bytes().rstrip(b"\n")))
+    if elsewhere := _read_path(record):
+        folder = elsewhere
         if not folder.is_dir():
             raise CbirError(
                 f"This collection's database is missing from {folder}. Put it back, or delete {record}."
             )
+        _claim(folder, home)
     if os.geteuid() != 0:
         folder.mkdir(mode=0o700, exist_ok=True)
         return Cluster(folder, cache_folder(), None)
@@ -67,8 +69,29 @@ def find_cluster(home: Path) -> Cluster:
     cluster = Cluster(folder, SYSTEM_FOLDER, account)
     cluster.hand_over(folder)
     if folder.parent != home:
-        write_private(record, os.fsencode(folder) + b"\n")
+        _write_path(record, folder)
+        _claim(folder, home)
     return cluster
+
+
+def _claim(folder: Path, home: Path) -> None:
+    """A home that was moved takes its database along. A copy would write to the original's, so it is refused."""
+    owner = _read_path(folder / OWNER)
+    if owner and _read_path(owner / RECORD) == folder and not owner.samefile(home):
+        raise CbirError(
+            f"{home} and {owner} are copies that name one database, {folder}. To copy a collection, use "
+            f"`cbir backup` and `cbir restore`. To move it here, delete {owner / RECORD}."
+        )
+    if owner != home:
+        _write_path(folder / OWNER, home)
+
+
+def _read_path(file: Path) -> Path | None:
+    return Path(os.fsdecode(file.read_bytes().rstrip(b"\n"))) if file.exists() else None
+
+
+def _write_path(file: Path, path: Path) -> None:
+    write_private(file, os.fsencode(path) + b"\n")
 
 
 def _account() -> pwd.struct_passwd:

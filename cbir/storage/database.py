@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 import psycopg
 from pgvector.psycopg import register_vector
-from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
 from ..errors import BadInput, CbirError, DatabaseAway
 from ..places import outside_database
 from .embedded import EmbeddedServer
-from .migrate import migrate
+from .migrate import migrate, own_tables
+from .requirements import check_server
 from .session import IdsDumper, Row, Session
 
 CONNECTIONS = 12  # The web app's threads, and a few to spare.
@@ -40,6 +41,8 @@ class Database:
             num_workers=1,
         )
         try:
+            if self._url:
+                check_server(self._connect)
             with self.own_session() as session:
                 migrate(session)
             self._pool.open()
@@ -63,18 +66,20 @@ class Database:
     @contextmanager
     def own_session(self) -> Iterator[Session]:
         """A connection outside the pool, for what lasts as long as a connection does."""
+        with self._connect() as session:
+            session.run("prepare_session", tables=own_tables())
+            yield session
+
+    @contextmanager
+    def _connect(self) -> Iterator[Session]:
         with (
             _explained(),
             psycopg.connect(self._conninfo(), autocommit=True, connect_timeout=PATIENCE) as connection,
         ):
-            session = Session(connection)
-            session.run("prepare_session")
-            yield session
+            yield Session(connection)
 
     def _conninfo(self) -> str:
-        if not self._server:
-            return self._url
-        return make_conninfo(host=self._server.sockets(), port=5432, user="cbir", dbname="postgres")
+        return self._server.conninfo() if self._server else self._url
 
     def _check(self, connection: psycopg.Connection[Row]) -> None:
         try:
@@ -97,9 +102,9 @@ def _outside_url() -> str:
 
 
 def _prepare(connection: psycopg.Connection[Row]) -> None:
+    Session(connection).run("prepare_session", tables=own_tables())
     register_vector(connection)
     connection.adapters.register_dumper(np.ndarray, IdsDumper)
-    Session(connection).run("prepare_session")
 
 
 @contextmanager
