@@ -16,6 +16,7 @@ from ..storage.session import Session
 from ..storage.state import State
 from .filters import filter_values
 from .hits import Hit, Page, Why
+from .paths import as_found_in
 from .plan import Planner
 from .query import MOST_RESULTS, Query
 from .ranking import Ranker, Scored
@@ -49,7 +50,8 @@ def search(session: Session, state: State, index: Index, query: Query) -> Page:
     details: dict[int, dict[str, Any]] = {
         scored.id: {"score": score, "why": why} for (scored, score), why in zip(page, whys, strict=True)
     }
-    hits = [Hit(**asdict(photo), **details[photo.id]) for photo in load_photos(session, list(details))]
+    photos = as_found_in(load_photos(session, list(details)), query.filters.folder)
+    hits = [Hit(**asdict(photo), **details[photo.id]) for photo in photos]
     return Page(hits, as_of, more, session.value("coverage") if plan.text else None)
 
 
@@ -94,5 +96,6 @@ def _browse(session: Session, state: State, query: Query, as_of: int) -> Page:
     filters = filter_values(query.filters, state.library)
     name = "oldest_photos" if query.sort == "oldest" else "newest_photos"
     ids = session.column(name, offset=query.offset, count=query.top + 1, as_of=as_of, **filters)
-    hits = [Hit(**asdict(photo), score=1.0, why=Why()) for photo in load_photos(session, ids[: query.top])]
+    photos = as_found_in(load_photos(session, ids[: query.top]), query.filters.folder)
+    hits = [Hit(**asdict(photo), score=1.0, why=Why()) for photo in photos]
     return Page(hits, as_of, len(ids) > query.top, None)
