@@ -1,6 +1,7 @@
 """A photo of the collection, as users see it."""
 
 from datetime import datetime
+from typing import Literal
 
 import msgspec
 
@@ -15,3 +16,18 @@ class Photo(msgspec.Struct, frozen=True):
     size: int  # Of the file, in bytes.
     offline: bool  # No file of it can be reached just now.
     urls: list[str]  # That it was downloaded from.
+
+
+class File(msgspec.Struct, frozen=True):
+    path: str
+    kind: Literal["file", "in archive", "hard link", "symbolic link", "offline"]
+
+
+class Duplicate(Photo, frozen=True):
+    """A photo in a group of near-duplicates. Its files are identical, byte for byte."""
+
+    # "best" is the best copy of the group's first picture, and "similar" that of another shot.
+    relation: Literal["best", "copy", "similar"]
+    copy_of: int | None  # For a copy, the id of its picture's best copy.
+    files: list[File]  # In the order of `paths`.
+    keep: str | None  # The path to keep of this picture. None for a copy, and where no file can be offered.

@@ -1,6 +1,7 @@
 """`cbir search`, and the commands beside it."""
 
 import json
+import math
 import os
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +13,11 @@ from ..errors import BadInput
 from ..files import naming, read_file, read_image
 from ..places import open_home
 from .inspect import chosen_image, image_options
-from .terminal import json_option, print_json, print_table, printable
+from .terminal import json_option, print_json, print_table
 
 if TYPE_CHECKING:
-    from ..search.hits import Page, Why
+    from ..photo import Duplicate, Photo
+    from ..search.hits import Hit, Page
 
 MOST_FILE = 2**20
 FILTERS = ["folder", "taken", "size", "orientation", "present", "absent"]
@@ -81,7 +83,7 @@ def search(as_json: bool, paths: bool, print0: bool, **options: Any) -> None:
             b"".join(os.fsencode(hit.path) + (b"\0" if print0 else b"\n") for hit in page.results), nl=False
         )
     elif page.results:
-        rows = [(f"{hit.score:.3f}", hit.id, hit.path, _in_brief(hit.why)) for hit in page.results]
+        rows = [(f"{hit.score:.3f}", hit.id, hit.path, _in_brief(hit)) for hit in page.results]
         print_table([("score", "id", "path", "why"), *rows])
     else:
         click.echo("No photo was found. `cbir status` says how many the collection has.", err=True)
@@ -136,16 +138,18 @@ def _from_file(path: str) -> dict[str, Any]:
     return drawn if isinstance(drawn, dict) else {"sketch": drawn}
 
 
-def _in_brief(why: "Why") -> str:
+def _in_brief(hit: "Hit") -> str:
+    why = hit.why
     found = [f"{m.name} {m.possibility:.2f}" if m.regions else f"no {m.name}" for m in why.matches]
     alike = [f"{name} {value:.2f}" for name, value in why.similarity.items() if name != "layout"]
     return ", ".join(
         [
-            *["a copy"] * why.copy,
+            *["a copy", *_sizes(hit)] * why.copy,
             *found,
             *alike,
             *[f"text {why.text or 0:.2f}"] * (why.text is not None),
             *["mirrored"] * why.mirrored,
+            *["offline"] * hit.offline,
         ]
     )
 
@@ -163,11 +167,33 @@ def sketch(file: str | None, photo: int | None) -> None:
 @click.command()
 @json_option
 def duplicates(as_json: bool) -> None:
-    """List the groups of near-duplicates."""
+    """List identical files, copies and similar shots, with the best copy of each picture first."""
     with cbir.Collection() as photos:
         groups = photos.duplicates()
     if as_json:
         print_json({"groups": groups})
     else:
-        listed = ("\n".join(printable(path) for photo in group for path in photo.paths) for group in groups)
-        click.echo("\n\n".join(listed) or "The collection has no near-duplicates.")
+        for number, group in enumerate(groups):
+            click.echo("\n" * bool(number), nl=False)
+            print_table([row for photo in group for row in _duplicate_rows(photo)])
+        if not groups:
+            click.echo("The collection has no near-duplicates.")
+
+
+def _duplicate_rows(photo: "Duplicate") -> list[tuple[str, ...]]:
+    """A row for each file. Those after the first are identical to it."""
+    relation = {"best": "best", "copy": "  copy", "similar": "similar shot"}[photo.relation]
+    return [
+        (
+            "keep" * (file.path == photo.keep),
+            "  identical" if number else relation,
+            *_sizes(photo),
+            file.path + f"  ({file.kind})" * (file.kind != "file"),
+        )
+        for number, file in enumerate(photo.files)
+    ]
+
+
+def _sizes(photo: "Photo") -> tuple[str, str]:
+    size = f"{math.ceil(photo.size / 1e3)} kB" if photo.size < 1e6 else f"{photo.size / 1e6:.1f} MB"
+    return f"{photo.width}x{photo.height}", size

@@ -1,6 +1,5 @@
-"""Is one picture a copy of another, or of a part of it? Vectors can only suspect that; pixels can tell."""
+"""Find where one picture lies in others, at a coarse scale, and then check it against their fine detail."""
 
-import io
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,63 +7,66 @@ from PIL import Image
 from scipy import fft, ndimage
 
 from ..arrays import Array
+from .detail import WHOLE, Box, aligned, is_copy
 
 SIDE = 64  # Pixels that are compared, along the longer side.
 SMALLEST_CROP = 0.45  # Of the largest that would fit, in length. That is a fifth of the area.
 SCALE_STEP = 0.965  # A crop's size is then off by a pixel at most.
-AGREED = 0.8  # Correlation of fine detail. Other photos of the scene stay below it, unless shot from the very spot.
 SCALES = SCALE_STEP ** np.arange(int(np.log(SMALLEST_CROP) / np.log(SCALE_STEP)) + 1)
-# What crops of training photos reach at the best of every third size, and of every size. Few other photos do.
-HOPEFUL, NEAR = 0.4, 0.6
+# Correlations that crops of training photos reach at the best of every third size, and of every size, and that
+# whole copies reach. Few other photos do.
+HOPEFUL, NEAR, WHOLE_NEAR = 0.4, 0.6, 0.8
 TURNS: list[Image.Transpose | None] = [None, *Image.Transpose]
 
 
-def grey(thumbnail: bytes) -> Image.Image:
-    picture = Image.open(io.BytesIO(thumbnail))
-    picture.draft("L", (SIDE, SIDE))
-    return picture.convert("L")
-
-
-def agreement(query: Image.Image, photos: Sequence[Image.Image], thorough: bool) -> Array:
-    """For each photo, the best correlation of the query with it or with any part of it.
+def holding(query: Image.Image, photos: Sequence[Image.Image], thorough: bool) -> dict[int, Box]:
+    """By its place in `photos`, the box of each photo that the query is a copy of.
 
     The whole is tried in all eight orientations. Parts are tried upright, and if `thorough`, in all eight.
     """
     turned = [query if turn is None else query.transpose(turn) for turn in TURNS]
-    wholes = [_details(group, (SIDE // 2,) * 2).reshape(len(group), -1) for group in (photos, turned)]
-    lengths = [np.linalg.norm(whole, axis=1, keepdims=True) + 1e-6 for whole in wholes]
-    best: Array = ((wholes[0] / lengths[0]) @ (wholes[1] / lengths[1]).T).max(axis=1)
-    if thorough or best.max() < AGREED:
-        sizes = [_fitted(photo.size, (SIDE, SIDE), 1) for photo in photos]
-        for size in set(sizes):
-            rows = [row for row, own in enumerate(sizes) if own == size]
-            scenes = _details([photos[row] for row in rows], size)
-            best[rows] = np.maximum(best[rows], _as_crop(scenes, turned if thorough else [query]))
-    return best
-
-
-def _as_crop(scenes: Array, queries: Sequence[Image.Image]) -> Array:
-    """Each step is dearer, and only for the scenes that the one before leaves in doubt."""
-    found = _best_part(scenes, queries, SCALES[1::3])
-    if (hopeful := found >= HOPEFUL).any():
-        found[hopeful] = _best_part(scenes[hopeful], queries, SCALES)
-    for shift in (0, 0.5, 0.5), (0, 0.5, 0), (0, 0, 0.5):  # A crop's pixels may fall between the scene's.
-        if (near := (found >= NEAR) & (found < AGREED)).any():
-            found[near] = np.maximum(
-                found[near], _best_part(ndimage.shift(scenes[near], shift), queries, SCALES)
-            )
+    correlations = coarse_descriptors(photos) @ coarse_descriptors(turned).T
+    found = {
+        row: WHOLE
+        for row, turn in enumerate(correlations.argmax(axis=1))
+        if correlations[row, turn] >= WHOLE_NEAR and is_copy(turned[turn], photos[row])
+    }
+    if found and not thorough:
+        return found
+    queries = turned if thorough else [query]
+    sizes = {
+        row: _fitted(photo.size, (SIDE, SIDE), 1) for row, photo in enumerate(photos) if row not in found
+    }
+    for size in set(sizes.values()):
+        rows = np.array([row for row, own in sizes.items() if own == size])
+        scenes = _details([photos[row] for row in rows], size)
+        hopeful = _best_part(scenes, queries, SCALES[1::3])[0] >= HOPEFUL
+        if not hopeful.any():
+            continue
+        fits = _best_part(scenes[hopeful], queries, SCALES)
+        for row, correlation, turn, rough in zip(rows[hopeful].tolist(), *fits, strict=True):
+            if correlation >= NEAR:
+                box = aligned(queries[turn], photos[row], tuple(rough))
+                if is_copy(queries[turn], photos[row], box):
+                    found[row] = box
     return found
 
 
-def _best_part(scenes: Array, queries: Sequence[Image.Image], scales: Array) -> Array:
-    """Normalised cross-correlation over every place and size, for scenes of one shape."""
-    (height, width), shape = (
-        scenes.shape[1:],
-        [fft.next_fast_len(side, real=True) for side in scenes.shape[1:]],
-    )
-    spectra, best = fft.rfft2(scenes, shape), np.zeros(len(scenes))
+def coarse_descriptors(pictures: Sequence[Image.Image]) -> Array:
+    """(pictures, 1024), of length 1. Their inner products are the correlations of whole pictures."""
+    rows = _details(pictures, (SIDE // 2,) * 2).reshape(len(pictures), -1)
+    descriptors: Array = rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6)
+    return descriptors
+
+
+def _best_part(scenes: Array, queries: Sequence[Image.Image], scales: Array) -> tuple[Array, Array, Array]:
+    """For scenes of one shape: the best normalised cross-correlation at any place and size, its query, and its box."""
+    count, height, width = scenes.shape
+    shape = [fft.next_fast_len(side, real=True) for side in (height, width)]
+    best, turns, boxes = np.zeros(count), np.zeros(count, int), np.zeros((count, 4))
+    spectra = fft.rfft2(scenes, shape)
     energy = np.pad((scenes.astype(float) ** 2).cumsum(axis=1).cumsum(axis=2), ((0, 0), (1, 0), (1, 0)))
-    for query in queries:
+    for turn, query in enumerate(queries):
         for across, down in dict.fromkeys(_fitted(query.size, (width, height), scale) for scale in scales):
             # At the rim, detail depends on what was cut away.
             part = _details([query], (across, down))[0, 1:-1, 1:-1]
@@ -81,8 +83,12 @@ def _best_part(scenes: Array, queries: Sequence[Image.Image], scales: Array) -> 
                 + energy[:, :-down, :-across]
             )
             correlation = products / np.sqrt((under + part.size) * float((part**2).sum() + part.size))
-            best = np.maximum(best, correlation.max(axis=(1, 2)))
-    return best
+            flat = correlation.reshape(count, -1)
+            if (better := flat.max(axis=1) > best).any():
+                top, left = np.divmod(flat[better].argmax(axis=1), correlation.shape[2])
+                best[better], turns[better] = flat[better].max(axis=1), turn
+                boxes[better] = np.stack([left - 1, top - 1, left + across + 1, top + down + 1], axis=1)
+    return best, turns, (boxes / [width, height, width, height]).clip(0, 1)
 
 
 def _fitted(size: tuple[int, int], frame: tuple[int, int], scale: float) -> tuple[int, int]:

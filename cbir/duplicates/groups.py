@@ -1,110 +1,100 @@
-"""Groups of near-duplicates, without comparing all pairs.
+"""Groups of near-duplicates, and stacks of results. Descriptors propose the pairs, and pixels decide."""
 
-Photos are sorted many times, each time by other bits of their signatures' signs. Near-duplicates share
-most bits, so in some order they end up side by side. Only neighbours in an order are compared.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+from msgspec.structs import asdict, replace
 
-from ..analysis.signature import COLOUR
 from ..arrays import Array
 from ..index.mirror import Index
-from ..photo import Photo
-from ..search.query import Balance
-from ..search.similarity import Likeness
+from ..photo import Duplicate, Photo
 from ..storage.photos import load_photos
 from ..storage.session import Session
-from ..storage.vectors import load_signatures
+from .best import agree, best_first, read_candidate
+from .files import files_of, holds_data, to_keep
+from .linking import TRIES, Linker
+from .pairs import NEAR, alike_pairs, descriptors
 
-NEAR = 0.93  # The likeness of two frames of a burst. Two views of one scene are mostly below 0.9.
 BURST_SECONDS, IN_BURST = 3, 0.8  # Photos taken this close together need be only this alike.
-BALANCE = Balance(layout=0.25)  # The same things in other places are another picture.
-ORDERS, WINDOW = 48, 3
-MOST_DIFFERENT = (
-    0.17  # Of the bits, for a pair to be worth an exact look. A likeness of NEAR flips about 0.12.
-)
-AT_ONCE = 4096
+
+Copies = list[Photo]  # Of one picture, the best first.
 
 
-def duplicate_groups(session: Session, index: Index) -> list[list[Photo]]:
-    groups = _grouped_ids(session, index)
-    found = {photo.id: photo for photo in load_photos(session, [i for group in groups for i in group])}
-    held = ([found[photo] for photo in group if photo in found] for group in groups)
-    return [group for group in held if sum(len(photo.paths) for photo in group) > 1]
-
-
-def _grouped_ids(session: Session, index: Index) -> list[list[int]]:
-    """Photo ids, the largest group first."""
-    blocks, words = index.signatures.get(session), COLOUR.stop // 64
-    ids = np.concatenate(
-        [np.zeros(0, int), *(first + block["photo"].astype(int) for first, block in blocks.items())]
+def duplicate_groups(session: Session, index: Index) -> list[list[Duplicate]]:
+    """The largest group first. In a group, each picture's best copy is followed by its other copies."""
+    groups = [group for pairs in alike_pairs(session, index) for group in _groups(session, pairs)]
+    grouped = {photo.id for group in groups for copies in group for photo in copies}
+    with_identical_files = [photo for photo in session.column("photos_with_copies") if photo not in grouped]
+    groups += [[[photo]] for photo in load_photos(session, with_identical_files)]
+    listed = [_listed(group) for group in groups]
+    return sorted(
+        (group for group in listed if sum(len(one.paths) for one in group) > 1), key=len, reverse=True
     )
-    signs = np.vstack(
-        [np.zeros((0, words), np.uint64), *(block["signs"][:words].T for block in blocks.values())]
-    )
-    order = np.argsort(ids)
-    ids, pairs = ids[order], suspects(np.ascontiguousarray(signs[order]).view(np.uint8))
-    # The pairs of one burst go together, so that its signatures are read once and not for each pair.
-    pairs = pairs[np.argsort(_components(pairs, len(ids))[pairs[:, 0]], kind="stable")]
-    alike = np.zeros(len(pairs), bool)
-    for start in range(0, len(pairs), AT_ONCE):
-        batch = ids[pairs[start : start + AT_ONCE]]
-        found = np.unique(batch)
-        one, other = _scaled(load_signatures(session, found.tolist()))[np.searchsorted(found, batch.T)]
-        alike[start : start + AT_ONCE] = np.einsum("ij,ij->i", one, other) >= NEAR
-    groups = [ids[group].tolist() for group in _groups(pairs[alike], len(ids))]
-    grouped = {photo for group in groups for photo in group}
-    return groups + [[photo] for photo in session.column("photos_with_copies") if photo not in grouped]
 
 
 def stacks(session: Session, photos: Sequence[Photo]) -> list[list[int]]:
     """Among a page of photos, the ids of each burst or set of copies, in the page's order."""
-    scaled = _scaled(load_signatures(session, [photo.id for photo in photos]))
+    ids = np.array([photo.id for photo in photos], int)
+    scaled = descriptors(session, ids.tolist())
     taken, likeness = np.array([photo.taken for photo in photos], "datetime64[s]"), scaled @ scaled.T
     in_burst = (np.abs(taken[:, None] - taken) <= np.timedelta64(BURST_SECONDS, "s")) & (likeness >= IN_BURST)
-    pairs = np.argwhere(np.triu(in_burst | (likeness >= NEAR), 1))
-    return [[photos[row].id for row in group] for group in _groups(pairs, len(photos))]
+    linker = Linker(session, ids[np.argwhere(np.triu(likeness >= NEAR, 1))])
+    linker.join_bursts(ids[np.argwhere(np.triu(in_burst, 1))])
+    linker.join_copies()
+    linker.join_similar_shots()
+    places = {photo: place for place, photo in enumerate(ids.tolist())}
+    found = (sorted(stack, key=places.__getitem__) for stack in linker.sets.subsets() if len(stack) > 1)
+    return sorted(found, key=len, reverse=True)
 
 
-def suspects(signs: Array) -> Array:
-    """(pairs, 2) of rows whose packed bits mostly agree."""
-    random, found = np.random.default_rng(0), [np.zeros(0, int)]
-    words = signs.view(np.uint64)
-    for _ in range(ORDERS):
-        keys = np.ascontiguousarray(signs[:, random.choice(signs.shape[1], 8, replace=False)]).view(">u8")[
-            :, 0
-        ]
-        order = np.argsort(keys.astype(np.uint64))
-        ordered = words[order]
-        for gap in range(1, WINDOW + 1):
-            close = (
-                np.bitwise_count(ordered[gap:] ^ ordered[:-gap]).sum(axis=1)
-                <= MOST_DIFFERENT * 8 * signs.shape[1]
+def _groups(session: Session, pairs: Array) -> list[list[Copies]]:
+    linker = Linker(session, pairs)
+    linker.join_copies()
+    pictures = [copies for ids in linker.sets.subsets() for copies in _confirmed(session, sorted(ids))]
+    linker.regroup([photo.id for photo in copies] for copies in pictures)
+    linker.join_similar_shots()
+    groups: dict[int, list[Copies]] = {}
+    for copies in pictures:
+        groups.setdefault(linker.sets[copies[0].id], []).append(copies)
+    return list(groups.values())
+
+
+def _confirmed(session: Session, ids: list[int]) -> Iterator[Copies]:
+    """Split photos whose thumbnails agree by their files, so that each copy was checked against its own best."""
+    photos = load_photos(session, ids)
+    if len(photos) < 2:
+        yield from ([photo] for photo in photos)
+        return
+    left = best_first([read_candidate(session, photo) for photo in photos])
+    for _ in range(TRIES):
+        if left:
+            agrees = [True, *(agree(left[0], other) for other in left[1:])]
+            yield [one.photo for one, same in zip(left, agrees, strict=True) if same]
+            left = [one for one, same in zip(left, agrees, strict=True) if not same]
+    yield from ([one.photo] for one in left)
+
+
+def _listed(pictures: list[Copies]) -> list[Duplicate]:
+    def rank(copies: Copies) -> tuple[bool, int, int, int]:
+        return (
+            not holds_data(files_of(copies[0])),
+            -copies[0].width * copies[0].height,
+            -len(copies),
+            copies[0].id,
+        )
+
+    group: list[Duplicate] = []
+    for copies in sorted(pictures, key=rank):
+        for photo in copies:
+            files, is_best = files_of(photo), photo is copies[0]
+            fields = asdict(replace(photo, path=files[0].path, paths=[file.path for file in files]))
+            group.append(
+                Duplicate(
+                    **fields,
+                    relation="best" if not group else "similar" if is_best else "copy",
+                    copy_of=None if is_best else copies[0].id,
+                    files=files,
+                    keep=to_keep(files) if is_best else None,
+                )
             )
-            one, other = order[gap:][close], order[:-gap][close]
-            found.append(np.minimum(one, other) * len(signs) + np.maximum(one, other))
-        keys = np.sort(np.concatenate(found))
-        found = [keys[np.diff(keys, prepend=-1) > 0]]
-    return np.stack(np.divmod(found[0], max(len(signs), 1)), axis=1)
-
-
-def _scaled(signatures: Array) -> Array:
-    scaled: Array = signatures * Likeness.of([], [], BALANCE).scale
-    return scaled
-
-
-def _components(pairs: Array, count: int) -> Array:
-    graph = sparse.coo_array((np.ones(len(pairs)), pairs.T), shape=(count, count))
-    numbers: Array = connected_components(graph, directed=False)[1]
-    return numbers
-
-
-def _groups(pairs: Array, count: int) -> list[Array]:
-    numbers, paired = _components(pairs, count), np.unique(pairs)
-    paired = paired[np.argsort(numbers[paired], kind="stable")]
-    groups = np.split(paired, np.flatnonzero(np.diff(numbers[paired])) + 1) if len(paired) else []
-    return sorted(groups, key=len, reverse=True)
+    return group

@@ -1,38 +1,64 @@
-"""Find the photos that a lone example is a copy of. Vectors pick the suspects, and pixels decide."""
+"""Find the photos that a lone example is a copy of. Descriptors pick the candidates, and pixels decide."""
 
 import numpy as np
 
 from ..analysis.result import Analysis
 from ..analysis.signature import COLOUR
 from ..arrays import Array
-from ..search.similarity import Likeness
+from ..photo import Photo
+from ..storage.photos import load_photos
 from ..storage.session import Session
 
-SUSPECTS, SUSPECTS_BY_COLOUR = 16, 6
+CANDIDATES, CANDIDATES_BY_COLOUR = 16, 6
 ITSELF = 0.99  # With a photo this alike in the collection, the example is no altered copy.
-COPY_SCORE = 0.9  # Copies score from here to 1.
+SAME_VIEW = 1.02  # Two boxes that are each found to half a pixel of a thumbnail differ in area by less.
+# Copies score from the first down, a step for each place.
+BEST_COPY_SCORE, SCORE_STEP = 0.999, 0.001
 
 
 def find_copies(
-    session: Session, example: Analysis, likeness: Likeness, ids: list[int], signatures: Array, thorough: bool
+    session: Session, example: Analysis, direction: Array, ids: list[int], signatures: Array, thorough: bool
 ) -> dict[int, float]:
-    """Among the example's neighbours, the score of each photo that holds its very pixels."""
-    alike, colour = signatures @ likeness.direction, signatures[:, COLOUR] @ example.signature[COLOUR]
+    """Among the example's neighbours, a score for each photo that holds its very pixels: the best copy's is highest.
+
+    Only a thorough search reads files to rank the copies. Any other goes by their pixels, then their bytes.
+    """
+    alike, colour = signatures @ direction, signatures[:, COLOUR] @ example.signature[COLOUR]
     if not ids or (alike.max() >= ITSELF and not thorough):
         return {}
-    from . import copies
+    from .best import best_first, read_candidate  # These need SciPy, which takes long to import.
+    from .copies import holding
+    from .detail import grey
 
     more = 4 if thorough else 1
-    rows = {*np.argsort(-alike)[: more * SUSPECTS], *np.argsort(-colour)[: more * SUSPECTS_BY_COLOUR]}
+    rows = {*np.argsort(-alike)[: more * CANDIDATES], *np.argsort(-colour)[: more * CANDIDATES_BY_COLOUR]}
     thumbnails: dict[int, bytes] = dict(session.rows("thumbnails", ids=[ids[row] for row in rows]))
     if not thumbnails:
         return {}
-    agreed = copies.agreement(
-        copies.grey(example.thumbnail), list(map(copies.grey, thumbnails.values())), thorough
-    )
-    surplus = (agreed - copies.AGREED) / (1 - copies.AGREED)
-    return {
-        photo: COPY_SCORE + (0.999 - COPY_SCORE) * min(float(s), 1)
-        for photo, s in zip(thumbnails, surplus, strict=True)
-        if s >= 0
+    boxes = holding(grey(example.thumbnail), list(map(grey, thumbnails.values())), thorough)
+    shares = {  # Of each photo, that the example covers. Even a plain picture is a copy of itself.
+        photo: _area(boxes[row]) if row in boxes else 1
+        for row, (photo, thumbnail) in enumerate(thumbnails.items())
+        if row in boxes or thumbnail == example.thumbnail
     }
+    photos = sorted(load_photos(session, list(shares)), key=lambda one: (-one.width * one.height, -one.size))
+    ranked: list[Photo] = []
+    while photos:  # The widest view first. Quality is compared among photos that show the same.
+        widest = min(shares[photo.id] for photo in photos)
+        same = [photo for photo in photos if shares[photo.id] <= SAME_VIEW * widest]
+        photos = [photo for photo in photos if photo not in same]
+        if thorough and len(same) > 1:
+            same = [one.photo for one in best_first([read_candidate(session, photo) for photo in same])]
+        ranked += same
+    return {photo.id: BEST_COPY_SCORE - SCORE_STEP * place for place, photo in enumerate(ranked)}
+
+
+def _area(box: tuple[float, float, float, float]) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])
+
+
+def with_copies(photo: int, score: float, copies: dict[int, float]) -> float:
+    """A photo's score by likeness, changed so that the example's copies come first and in their order."""
+    if photo in copies:
+        return copies[photo]
+    return min(score, BEST_COPY_SCORE - SCORE_STEP * len(copies)) if copies else score

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..arrays import Array
-from ..duplicates.originals import find_copies
+from ..duplicates.originals import find_copies, with_copies
 from ..index.mirror import Index
 from ..index.shortlist import FURTHER, passing
 from ..storage.photos import load_labelled
@@ -113,7 +113,7 @@ class Ranker:
         scores = np.prod(parts, axis=0) ** (1 / len(parts)) * allowed
         wrong, copies = set(self._query.wrong), self._copies
         return [
-            Scored(photo, max(score, copies.get(photo, 0)), *matched[row])
+            Scored(photo, with_copies(photo, score, copies), *matched[row])
             for row, (photo, score) in enumerate(zip(ids, scores.tolist(), strict=True))
             if photo not in wrong and (photo in copies or not self._query.copies)
         ]
@@ -148,4 +148,6 @@ class Ranker:
         if not example or not likeness:
             return {}
         signatures = self._vectors.signatures(self._neighbours)
-        return find_copies(self._session, example, likeness, self._neighbours, signatures, self._query.copies)
+        return find_copies(
+            self._session, example, likeness.direction, self._neighbours, signatures, self._query.copies
+        )

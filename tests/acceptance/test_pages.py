@@ -211,7 +211,23 @@ def test_copies_stack_stand_side_by_side_and_odd_names_stay_text(page, ids, tmp_
         and not any(v[:1] in "=+-@" for r in rows for v in r.values() if v)
     )
     page.goto("/duplicates")
-    expect(page.locator("#groups > li .copy")).to_have_count(2)
+    expect(page.locator("#groups > li .marks")).to_have_text(["KeepBest", "Copy"])
+
+
+def test_pages_show_the_path_in_the_folder_and_mark_links(page, samples, tmp_path):
+    (tmp_path / "links").mkdir()
+    (link := tmp_path / "links/cat.jpg").symlink_to(samples / "cat.jpg")
+    cli("ingest", link.parent)
+    for path in link, samples / "cat.jpg":
+        page.goto(address("/", filters={"folder": [str(path.parent)]}))
+        tile(page, "cat").locator("a").click()
+        expect(page.get_by_role("dialog")).to_contain_text(f"{path} (and 1 identical file)")
+        page.keyboard.press("Escape")
+        with page.expect_download() as saved:
+            press(page, "CSV")
+        assert f",{path}," in saved.value.path().read_text()
+    page.goto("/duplicates")
+    expect(page.locator(".marks")).to_have_text(["KeepBest", "Identical filesymbolic link"])
 
 
 def test_a_search_is_saved_and_exported(page):

@@ -6,8 +6,10 @@ from pictures import encoded, sample, write_samples
 from PIL import Image, ImageOps
 from running import cli, cli_json, names
 
-from cbir.duplicates import copies
-from cbir.duplicates.groups import suspects
+from cbir.analysis.decode import to_jpeg
+from cbir.duplicates.copies import holding
+from cbir.duplicates.detail import grey
+from cbir.duplicates.pairs import candidate_pairs
 
 LEFT = [0.05, 0.25, 0.35, 0.75]
 
@@ -49,12 +51,12 @@ def test_feedback_moves_the_ranking(photos, ids):
 
 
 def test_the_balance_chooses_what_likeness_means(photos):
-    grey = encoded(
+    colourless = encoded(
         sample("flower")
         .convert("L")
         .transform((300, 200), Image.Transform.QUAD, (0, 60, 60, 427, 640, 330, 560, 0))
     )
-    assert names(photos.search(image=grey, balance={"content": 1, "colour": 0}))[0] == "flower"
+    assert names(photos.search(image=colourless, balance={"content": 1, "colour": 0}))[0] == "flower"
     orange = encoded(sample("flower").resize((8, 5)).resize((300, 200)))
     for balance in {"content": 0, "colour": 1}, {"content": 0, "colour": 0, "layout": 1}:
         assert names(photos.search(image=orange, balance=balance))[0] == "flower"
@@ -89,11 +91,10 @@ def test_a_turned_crop_is_found_and_a_stranger_is_not(photos):
 
 @pytest.mark.parametrize("name", ["pagoda", "coffee", "motorcycle"])
 def test_a_crop_of_any_size_agrees_with_its_photo_alone(name):
-    whole, others = sample(name), [copies.grey(encoded(sample(one))) for one in (name, "cat", "rocket")]
+    whole, others = sample(name), [grey(to_jpeg(sample(one))) for one in (name, "cat", "rocket")]
     for side in np.arange(0.5, 0.95, 0.02):
         crop = whole.crop(tuple(np.tile(whole.size, 2) * [0.05, 0.03, 0.05 + side, 0.03 + side]))
-        agreed = copies.agreement(copies.grey(encoded(crop)), others, thorough=False)
-        assert (agreed >= copies.AGREED).tolist() == [True, False, False], side
+        assert list(holding(grey(to_jpeg(crop)), others, thorough=False)) == [0], side
 
 
 def test_near_duplicates_are_grouped(empty, tmp_path):
@@ -106,11 +107,11 @@ def test_near_duplicates_are_grouped(empty, tmp_path):
     assert cli("duplicates").count(".jpg") == 4
 
 
-def test_suspects_are_found_among_many_without_all_pairs():
+def test_candidate_pairs_are_found_among_many_without_all_pairs():
     random = np.random.default_rng(0)
     bits = random.random((5000, 896)) < 0.5
     bits[:100] = bits[100:200] ^ (random.random((100, 896)) < 0.1)
-    assert suspects(np.packbits(bits, axis=1)).tolist() == [[n, n + 100] for n in range(100)]
+    assert candidate_pairs(np.packbits(bits, axis=1)).tolist() == [[n, n + 100] for n in range(100)]
 
 
 def test_an_object_in_a_colour(photos, ids):

@@ -98,8 +98,20 @@ def _seen(seen: Description, photo: Photo | None = None) -> Seen:
 def _as_csv(hits: list[Hit]) -> Response:
     # No cell can pass for a formula: a path starts with a slash, and a URL with http.
     writer = csv.writer(text := io.StringIO())
-    writer.writerow(["score", "id", "path", "width", "height", "taken", "url"])
+    writer.writerow(["score", "id", "path", "width", "height", "taken", "url", "size", "copy", "offline"])
     writer.writerows(
-        [h.score, h.id, h.path, h.width, h.height, h.taken, next(iter(h.urls), "")] for h in hits
+        [
+            h.score,
+            h.id,
+            h.path,
+            h.width,
+            h.height,
+            h.taken,
+            next(iter(h.urls), ""),
+            h.size,
+            h.why.copy,
+            h.offline,
+        ]
+        for h in hits
     )
     return Response(text.getvalue().encode("utf-8-sig", "backslashreplace"), mimetype="text/csv")

@@ -1,6 +1,6 @@
 // One result at a time, large. It has an entry in the history, so that going back closes it.
 
-import { button, byId, html, percent } from "./dom.js";
+import { button, byId, counted, html, percent } from "./dom.js";
 import { facts, fileButtons } from "./photo-actions.js";
 import { matchColour, whyLayer } from "./tile.js";
 
@@ -19,6 +19,7 @@ function reasons({ why, score }, view) {
     ...why.relations.slice(0, 3).map((one) => `${name(one.subject)} ${one.relation} ${name(one.object)}: ${percent(one.degree)}`),
     ...Object.entries(why.similarity).map(([part, cosine]) => `${part}: ${percent(Math.max(cosine, 0))}`),
     ...(why.text === null ? [] : [`text: ${percent(why.text)}`]),
+    ...(why.copy ? ["a copy"] : []),
     ...(why.mirrored ? ["mirrored"] : []),
   ];
   return [html("strong", {}, `Score ${score.toFixed(2)}`), matches, texts.map((text) => html("span", { class: "quiet" }, text))];
@@ -41,7 +42,7 @@ export function lightbox(view) {
     };
     const actions = view.actions(hit).map(({ name, run }) => button(name, leaving(run)));
     footer.replaceChildren(
-      html("p", {}, hit.path, hit.paths.length > 1 && ` (and ${hit.paths.length - 1} more)`, html("span", { class: "quiet" }, ` · ${facts(hit)}`)),
+      html("p", {}, hit.path, hit.paths.length > 1 && ` (and ${counted(hit.paths.length - 1, "identical file")})`, html("span", { class: "quiet" }, ` · ${facts(hit)}`)),
       html("p", { class: "legend row" }, reasons(hit, view)),
       html("div", { class: "row" }, actions, html("a", { class: "button", href: `/photos/${hit.id}` }, "Regions"), fileButtons(hit)),
     );

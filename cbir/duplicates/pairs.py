@@ -1,0 +1,86 @@
+"""Pairs of photos with nearly the same global descriptor, without comparing all pairs.
+
+Photos are sorted many times, each time by other bits of their binary codes. Near-duplicates share
+most bits, so in some order they end up side by side. Only neighbours in an order are compared.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from ..analysis.signature import COLOUR
+from ..arrays import Array
+from ..index.mirror import Index
+from ..search.query import Balance
+from ..search.similarity import Likeness
+from ..storage.session import Session
+from ..storage.vectors import load_signatures
+
+NEAR = 0.93  # The likeness of two frames of a burst. Two views of one scene are mostly below 0.9.
+BALANCE = Balance(layout=0.25)  # The same things in other places are another picture.
+ORDERS, WINDOW = 48, 3
+# Of the bits, for a pair to be worth an exact look. A likeness of NEAR flips about 0.12.
+MOST_DIFFERENT = 0.17
+AT_ONCE = 4096
+
+
+def alike_pairs(session: Session, index: Index) -> list[Array]:
+    """(pairs, 2) of photo ids, for each connected set of photos whose likeness is NEAR or more."""
+    ids, codes = _binary_codes(session, index)
+    pairs = candidate_pairs(codes)
+    # The pairs of one burst go together, so that its descriptors are read once and not for each pair.
+    pairs = np.concatenate([pairs[:0], *_by_component(pairs, len(ids))])
+    alike = np.zeros(len(pairs), bool)
+    for start in range(0, len(pairs), AT_ONCE):
+        batch = ids[pairs[start : start + AT_ONCE]]
+        found = np.unique(batch)
+        one, other = descriptors(session, found.tolist())[np.searchsorted(found, batch.T)]
+        alike[start : start + AT_ONCE] = np.einsum("ij,ij->i", one, other) >= NEAR
+    return [ids[component] for component in _by_component(pairs[alike], len(ids))]
+
+
+def descriptors(session: Session, ids: Sequence[int]) -> Array:
+    """Global descriptors, scaled so that their inner products are likenesses."""
+    scaled: Array = load_signatures(session, ids) * Likeness.of([], [], BALANCE).scale
+    return scaled
+
+
+def candidate_pairs(codes: Array) -> Array:
+    """(pairs, 2) of rows whose packed bits mostly agree."""
+    random, found = np.random.default_rng(0), [np.zeros(0, int)]
+    words, most = codes.view(np.uint64), MOST_DIFFERENT * 8 * codes.shape[1]
+    for _ in range(ORDERS):
+        chosen = np.ascontiguousarray(codes[:, random.choice(codes.shape[1], 8, replace=False)])
+        order = np.argsort(chosen.view(">u8")[:, 0].astype(np.uint64))
+        ordered = words[order]
+        for gap in range(1, WINDOW + 1):
+            close = np.bitwise_count(ordered[gap:] ^ ordered[:-gap]).sum(axis=1) <= most
+            one, other = order[gap:][close], order[:-gap][close]
+            found.append(np.minimum(one, other) * len(codes) + np.maximum(one, other))
+        keys = np.sort(np.concatenate(found))
+        found = [keys[np.diff(keys, prepend=-1) > 0]]
+    return np.stack(np.divmod(found[0], max(len(codes), 1)), axis=1)
+
+
+def _binary_codes(session: Session, index: Index) -> tuple[Array, Array]:
+    """All photos' ids in order, and the packed codes of their content and colour."""
+    blocks, words = index.signatures.get(session), COLOUR.stop // 64
+    ids = np.concatenate(
+        [np.zeros(0, int), *(first + block["photo"].astype(int) for first, block in blocks.items())]
+    )
+    codes = np.vstack(
+        [np.zeros((0, words), np.uint64), *(block["signs"][:words].T for block in blocks.values())]
+    )
+    order = np.argsort(ids)
+    return ids[order], np.ascontiguousarray(codes[order]).view(np.uint8)
+
+
+def _by_component(pairs: Array, count: int) -> list[Array]:
+    if not len(pairs):
+        return []
+    graph = sparse.coo_array((np.ones(len(pairs)), pairs.T), shape=(count, count))
+    numbers = connected_components(graph, directed=False)[1][pairs[:, 0]]
+    order = np.argsort(numbers, kind="stable")
+    return np.split(pairs[order], np.flatnonzero(np.diff(numbers[order])) + 1)
