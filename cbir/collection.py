@@ -14,7 +14,7 @@ from .arrays import Array
 from .description import Description, describe
 from .files import ImageFile, naming, read_image
 from .index.mirror import Index
-from .photo import Photo
+from .photo import Duplicate, Photo
 from .places import open_home
 from .progress import Progress, quietly
 from .recognition.corrections import correct
@@ -120,7 +120,7 @@ class Collection:
         objects = trace(*self._seen(image), image if isinstance(image, int) else None)
         return [msgspec.to_builtins(one) for one in objects]
 
-    def duplicates(self) -> list[list[Photo]]:
+    def duplicates(self) -> list[list[Duplicate]]:
         """Groups of near-duplicates, the largest first. A group of one is a photo with several identical files."""
         from .duplicates.groups import duplicate_groups  # SciPy would add a third to every command's start.
 

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from cbir.collection import Skipped, Status
 from cbir.errors import BadInput
-from cbir.photo import Photo
+from cbir.photo import Duplicate
 from cbir.recognition.names import tidy
 from cbir.search.parsing import parse_query
 from cbir.storage.sources import SourceState
@@ -42,7 +42,7 @@ class SkippedFiles(Struct):
 
 
 class Groups(Struct):
-    groups: list[list[Photo]]
+    groups: list[list[Duplicate]]
 
 
 class SearchName(Struct):
