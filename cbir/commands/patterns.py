@@ -103,7 +103,7 @@ def rename(name: str, new_name: str) -> None:
 @patterns.command()
 @click.argument("name")
 def delete(name: str) -> None:
-    """Drop a pattern, with its rules, examples and corrections."""
+    """Drop a pattern, with its examples and corrections."""
     with opened() as photos:
         photos.patterns.delete(name)
 
@@ -119,13 +119,16 @@ def export(names: tuple[str, ...]) -> None:
 @patterns.command("import")
 @click.argument("file")
 @click.option("--replace", is_flag=True, help="Drop all other patterns.")
-def import_patterns(file: str, replace: bool) -> None:
+@click.option("--overwrite", is_flag=True, help="Replace your own patterns of the same names.")
+def import_patterns(file: str, replace: bool, overwrite: bool) -> None:
     """Add the patterns and rules of a TOML file."""
     from ..recognition.pattern_file import MOST_BYTES
 
     with opened() as photos:
-        names = photos.patterns.import_(read_file(file, MOST_BYTES), replace)
+        names = photos.patterns.import_(read_file(file, MOST_BYTES), replace, overwrite)
     click.echo(printable(f"Imported {len(names)} patterns: {', '.join(names)}."))
+    if names.replaced:
+        click.echo(printable(f"Replaced the existing {', '.join(names.replaced)}."))
 
 
 @patterns.command()

@@ -42,7 +42,7 @@ def correct(labels: Array, region_map: Array, marks: Iterable[Mark], library: Li
     """Apply marks, oldest first, to the labels of a batch of one photo."""
     record = labels[0]
     for mark in marks:
-        pattern = library.find(mark.name)
+        pattern = library.current(mark.name)
         if mark.name and not pattern:
             continue
         chosen = marked_regions(region_map, mark.mask, len(record["label"]))

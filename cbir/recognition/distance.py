@@ -1,11 +1,17 @@
 """Jaworska's weighted distance (eq. 13), and the scale that maps it into [0, 1]."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..analysis.features import ORIENTATION
 from ..arrays import Array
+
+# The scale of a written pattern beside fitted ones. With these, Jaworska's door
+# takes no region of 48 public photos from the starter library, where 1 − d gave it a region in 42.
+WRITTEN_MIDPOINT = 0.02  # As a share of its mean squared distance from all possible regions.
+WRITTEN_SOFTNESS = 0.25  # As a share of the midpoint.
+WRITTEN_CEILING = 0.6  # A fitted pattern that is more possible than this always comes first.
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,7 @@ class Prototypes:
     appearance_weight: Array  # (patterns,): one weight for all components of the appearance vector
     midpoint: Array  # The squared distance that maps to 1/2.
     softness: Array  # How gradual that step is. 0 stands for no scale.
+    ceiling: Array | float = 1.0  # What the step rises to.
 
     def squared_distances(self, features: Array, appearance: Array) -> Array:
         """sum_i w_i (o_i - P_i)², of shape (regions, patterns)."""
@@ -36,8 +43,30 @@ class Prototypes:
         near = 0.5 + 0.5 * np.tanh((self.midpoint - squared) / np.maximum(2 * self.softness, 1e-9))
         plain = self.softness == 0
         near[:, plain] = 1 - np.sqrt(np.minimum(squared[:, plain], 1))
-        possibility: Array = near
+        possibility: Array = near * self.ceiling
         return possibility
+
+
+def beside_fitted(prototypes: Prototypes) -> Prototypes:
+    """Give a scale to the patterns that have none, so that they can be compared with fitted ones.
+
+    By 1 − d, most regions are fairly possible for any pattern, whereas a fitted pattern's possibility is near 0
+    for all but its own. The step is placed by the pattern's weights, so multiplying them all changes nothing.
+    """
+    written = prototypes.softness == 0
+    if not written.any():
+        return prototypes
+    offset = prototypes.values - 0.5
+    offset[:, ORIENTATION] = 0  # It wraps, so no value is further out than another.
+    # A feature that is uniform on [0, 1] has a variance of 1/12, and unrelated unit vectors are √2 apart.
+    spread = (prototypes.weights * (offset**2 + 1 / 12)).sum(axis=1) + 2 * prototypes.appearance_weight
+    midpoint = WRITTEN_MIDPOINT * spread
+    return replace(
+        prototypes,
+        midpoint=np.where(written, midpoint, prototypes.midpoint),
+        softness=np.where(written, WRITTEN_SOFTNESS * midpoint + 1e-9, prototypes.softness),
+        ceiling=np.where(written, WRITTEN_CEILING, 1).astype(np.float32),
+    )
 
 
 def turns(features: Array, orientations: Array) -> Array:

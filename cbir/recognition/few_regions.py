@@ -37,7 +37,7 @@ def learn_from_regions(library: Library, name: str, marks: Sequence[Marked], sam
     looks = unit(regions.appearance - centre)
     likeness = looks @ unit(np.tensordot(examples, looks, 2))
     unlabelled = regions.area * (marked == 0) * min(1, SAMPLE_WEIGHT / len(regions))
-    old = library.find(name)
+    old = library.current(name)
     believed = np.zeros_like(unlabelled)
     if old and old.origin != "regions":
         near = library.prototypes.possibility(*regions.flat)[:, library.patterns.index(old)]

@@ -1,7 +1,9 @@
 """Read a labelled set: `images/ID.jpg`, `masks/ID.png` and `classes.txt`."""
 
 import io
+import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,7 +49,25 @@ class LabelledSet:
             yield Labelled(str(image), data, numbers, self.names)
 
 
-def open_set(folder: Path) -> LabelledSet:
+def open_set(folder: str | os.PathLike[str]) -> LabelledSet:
+    try:
+        return _read_set(Path(folder).expanduser())
+    except BadInput:
+        raise
+    except (OSError, ValueError, RuntimeError) as error:  # The last two: a NUL, and `~` with no such user.
+        path = os.fspath(getattr(error, "filename", None) or folder)
+        reason = str(getattr(error, "strerror", None) or error).rstrip(".")
+        raise BadInput(f"Can't read {path[:300]!r}: {reason}. {LAYOUT}") from error
+
+
+def _listed(folder: Path) -> list[Path]:
+    """Unlike `glob`, this doesn't take a folder that can't be read for an empty one."""
+    return sorted(p for p in folder.iterdir() if not p.name.startswith(".")) if folder.is_dir() else []
+
+
+def _read_set(folder: Path) -> LabelledSet:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        (folder / "classes.txt").stat()  # `is_file` hides some of the reasons why a path is refused.
     if not (folder / "classes.txt").is_file():
         advice = f" Did you mean {folder / 'train'}?" if (folder / "train/classes.txt").is_file() else ""
         raise BadInput(f"{folder} has no classes.txt. {LAYOUT}{advice}")
@@ -59,8 +79,8 @@ def open_set(folder: Path) -> LabelledSet:
         classes = ("", *map(names.valid, lines[1:]))
     except BadInput as error:
         raise BadInput(f"{folder / 'classes.txt'} has a line that is no name. {error}") from error
-    masks = {path.stem: path for path in folder.glob("masks/[!.]*") if path.suffix.lower() == ".png"}
-    files = [(path, masks[path.stem]) for path in sorted(folder.glob("images/*")) if path.stem in masks]
+    masks = {path.stem: path for path in _listed(folder / "masks") if path.suffix.lower() == ".png"}
+    files = [(path, masks[path.stem]) for path in _listed(folder / "images") if path.stem in masks]
     if not files:
         raise BadInput(f"{folder} has no image with a mask of the same name. {LAYOUT}")
     return LabelledSet(classes, files)

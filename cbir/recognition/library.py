@@ -15,9 +15,9 @@ from ..analysis.features import NAMES
 from ..analysis.recipe import Encoder, Recipe
 from ..arrays import Array, unit
 from ..errors import BadInput, NotFound
-from .distance import Prototypes
+from .distance import Prototypes, beside_fitted
 from .names import folded, stem, tidy
-from .rules import Rules, tables
+from .rules import Rule, Rules, rule_names, tables
 
 MOST_IDS = 2**16 - 1  # Stored candidates name their pattern in 16 bits, and 0 is none.
 
@@ -39,6 +39,14 @@ class Scale(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     softness: Annotated[float, msgspec.Meta(gt=0, le=1e12)]
 
 
+class Inherited(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What referred to a name before a pattern took it. It stays with the name when the pattern leaves."""
+
+    kinds: tuple[int, ...] = ()  # Pattern ids.
+    rules: tuple[Rule, ...] = ()
+    skyline: tuple[int, ...] = ()  # The groups that listed the name, counted from 0.
+
+
 class Pattern(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str
     id: int = 0  # Given by the library, and never given again.
@@ -49,6 +57,13 @@ class Pattern(msgspec.Struct, frozen=True, omit_defaults=True):
     appearance: Appearance | None = None
     scale: Scale | None = None
     starter_name: str | None = None  # What the starter library calls it, once it is renamed.
+    deleted_parents: tuple[str, ...] = ()  # Nearest first. It returns to one that is added again.
+    inherited: Inherited | None = None
+
+    @property
+    def numbers(self) -> tuple[object, ...]:
+        """All that decides which regions it is near."""
+        return self.features, self.appearance, self.scale
 
 
 class Method(msgspec.Struct, frozen=True):
@@ -65,6 +80,8 @@ class Library(msgspec.Struct, frozen=True, dict=True):
     rules: Rules = Rules()
     method: Method = Method()
     last_id: int = 0
+    # Stems of former names, to present names. Unset, it is not stored, so older libraries encode as they did.
+    former_names: dict[str, str] | msgspec.UnsetType = msgspec.UNSET
 
     @cached_property
     def ids(self) -> Array:
@@ -77,16 +94,32 @@ class Library(msgspec.Struct, frozen=True, dict=True):
     @cached_property
     def labels(self) -> list[str]:
         """Every name that a sketch can ask for: the patterns', and their parents'."""
-        parents = {p.parent for p in self.patterns if p.parent and not self.find(p.parent)}
+        parents = {p.parent for p in self.patterns if p.parent and not self.current(p.parent)}
         return sorted({pattern.name for pattern in self.patterns} | parents, key=folded)
 
     def name(self, pattern_id: int) -> str | None:
         return pattern.name if (pattern := self.by_id.get(pattern_id)) else None
 
     def find(self, name: str) -> Pattern | None:
+        """As `current`, or else the pattern that was renamed from this name."""
+        if pattern := self.current(name):
+            return pattern
+        present = (self.former_names or {}).get(stem(name))
+        return self.named(present) if present and not self.is_label(name) else None
+
+    def current(self, name: str) -> Pattern | None:
         """The pattern with this name or synonym, in any case, singular or plural."""
         exact, stems = self._spellings
         return exact.get(folded(name)) or stems.get(stem(name))
+
+    def named(self, name: str) -> Pattern | None:
+        """As `current`, but not by a synonym."""
+        pattern = self.current(name)
+        return pattern if pattern and stem(pattern.name) == stem(name) else None
+
+    def is_label(self, name: str) -> bool:
+        """Whether this is a pattern's or a parent's own name."""
+        return stem(name) in self._label_stems
 
     def pattern(self, name: str) -> Pattern:
         if pattern := self.find(name):
@@ -104,12 +137,16 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         """The pattern's name, its parent's, and so on upwards."""
         names, above = [pattern.name], pattern.parent
         while above:
-            parent = self.find(above)
+            parent = self.current(above)
             if (name := parent.name if parent else above) in names:
                 break
             names.append(name)
             above = parent.parent if parent else None
         return names
+
+    def kinds(self, name: str) -> list[Pattern]:
+        """The patterns whose parent has this name."""
+        return [p for p in self.patterns if stem(name) in map(stem, self.lineage(p)[1:2])]
 
     def members(self, name: str) -> list[int]:
         """The ids of the pattern so named and of its descendants, if any."""
@@ -141,10 +178,16 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         return includes
 
     @cached_property
+    def active_rules(self) -> tuple[Rule, ...]:
+        """A rule that names a deleted pattern keeps its place, but has no effect until that is added again."""
+        known = set(filter(self.is_label, rule_names(self.rules.pairs)))
+        return tuple(rule for rule in self.rules.pairs if {rule.subject, rule.object} <= known)
+
+    @cached_property
     def evaluation(self) -> Array:
         """The rules as tables over the patterns."""
-        names = {name for rule in self.rules.pairs for name in (rule.subject, rule.object)}
-        return tables(self.rules.pairs, {name: self.rows(name) for name in names}, len(self.patterns))
+        members = {name: self.rows(name) for name in rule_names(self.active_rules)}
+        return tables(self.active_rules, members, len(self.patterns))
 
     @cached_property
     def skyline_groups(self) -> Array:
@@ -152,7 +195,8 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         groups = np.zeros(len(self.patterns), int)
         for number, names in enumerate(self.rules.skyline.groups, 1):
             for name in names:
-                groups[self.rows(name)] = number
+                if self.current(name) or self.is_label(name):
+                    groups[self.rows(name)] = number
         return groups
 
     def rows(self, name: str) -> Array:
@@ -178,40 +222,35 @@ class Library(msgspec.Struct, frozen=True, dict=True):
             elif pattern.appearance:
                 appearance[row] = unit(np.frombuffer(pattern.appearance.vector, "<f2"))
                 weight[row] = pattern.appearance.weight
-        return Prototypes(named[0], named[1], appearance, weight, midpoint, softness)
-
-    def renamed(self, pattern: Pattern, name: str) -> "Library":
-        if (other := self.find(name)) and other != pattern and stem(other.name) == stem(name):
-            raise BadInput(
-                f"There is a pattern called {other.name!r} already. Delete or rename that one first."
-            )
-        first_name = pattern.starter_name or (pattern.name if pattern.origin == "starter" else None)
-        new = replace(pattern, name=name, starter_name=first_name)
-        patterns = (new if p == pattern else self._adopted(p, pattern, name) for p in self.patterns)
-        return replace(self, patterns=tuple(patterns), rules=self.rules.renamed(pattern.name, name))
-
-    def without(self, pattern: Pattern) -> "Library":
-        patterns = (self._adopted(p, pattern, pattern.parent) for p in self.patterns if p != pattern)
-        rules = replace(self.rules, pairs=self.rules.renamed(pattern.name, None).pairs)
-        return replace(self, patterns=tuple(patterns), rules=rules)
-
-    def _adopted(self, child: Pattern, parent: Pattern, by: str | None) -> Pattern:
-        return replace(child, parent=by) if child.parent and self.find(child.parent) == parent else child
+        prototypes = Prototypes(named[0], named[1], appearance, weight, midpoint, softness)
+        usable = (p for p in self.patterns if not p.appearance or p.appearance.encoder == self.encoder)
+        return beside_fitted(prototypes) if any(p.scale for p in usable) else prototypes
 
     def with_patterns(self, patterns: Iterable[Pattern]) -> "Library":
-        """Add patterns. Each takes the place and the id of one with the same name."""
+        """Add patterns. Each takes the place, the id and the kinds of one with the same name."""
         held, last_id = {folded(pattern.name): pattern for pattern in self.patterns}, self.last_id
         for pattern in patterns:
             if old := held.get(folded(pattern.name)):
-                kept = {"synonyms": pattern.synonyms or old.synonyms, "parent": pattern.parent or old.parent}
-                first_name = old.starter_name if pattern.origin == "starter" else None
-                held[folded(pattern.name)] = replace(pattern, id=old.id, starter_name=first_name, **kept)
+                held[folded(pattern.name)] = replace(
+                    old,
+                    synonyms=pattern.synonyms or old.synonyms,
+                    parent=pattern.parent or old.parent,
+                    starter_name=pattern.starter_name or old.starter_name,
+                    origin=pattern.origin,
+                    features=pattern.features,
+                    appearance=pattern.appearance,
+                    scale=pattern.scale,
+                )
             else:
                 last_id += 1
                 held[folded(pattern.name)] = replace(pattern, id=last_id)
         if last_id > MOST_IDS:
             raise BadInput(f"A collection can be taught {MOST_IDS:,} patterns in its life, and no more.")
         return replace(self, patterns=tuple(held.values()), last_id=last_id)
+
+    @cached_property
+    def _label_stems(self) -> set[str]:
+        return set(map(stem, self.labels))
 
     @cached_property
     def _spellings(self) -> tuple[dict[str, Pattern], dict[str, Pattern]]:
@@ -226,7 +265,7 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         families: dict[str, list[int]] = {}
         for pattern in self.patterns:
             for name in self.lineage(pattern):
-                families.setdefault(folded(name) if self.find(name) else stem(name), []).append(pattern.id)
+                families.setdefault(folded(name) if self.current(name) else stem(name), []).append(pattern.id)
         return families
 
     def unknown(self, name: str) -> NotFound:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from ..errors import BadInput
 
@@ -48,6 +49,7 @@ def folded(name: str) -> str:
     return tidy(name.replace("_", " ").replace("-", " ")).casefold()
 
 
+@lru_cache(maxsize=4096)  # An edit compares each name of each rule.
 def stem(name: str) -> str:
     """What a name shares with its English plural."""
     start, space, word = folded(name).rpartition(" ")

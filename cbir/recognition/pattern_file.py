@@ -1,29 +1,33 @@
 """Patterns and rules as TOML, for people to read, write and pass on. It is plain data: nothing in it runs."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
-import numpy as np
-from msgspec.structs import replace
 
-from ..analysis.features import NAMES
-from ..analysis.recipe import Recipe
-from ..arrays import Array
 from ..errors import BadInput
-from . import names
 from .library import Appearance, Fraction, Library, Pattern, Scale
-from .rules import Rule, Skyline
+from .names import stem
+from .rules import Rule, Skyline, rule_names
 
 MOST_BYTES = 16 * 2**20
-MOST_PATTERNS = 2000
+
+# TOML that is cut between two lines is still TOML, so an export marks its start and its end.
+FIRST_LINE = "# Exported by cbir. The last line shows that the file is whole."
+LAST_LINE = "# End of the export."
+RULES_COMMENT = "# [subject, relation, object, from -1 (never so) to 1 (as it should be)]"
+
+SkylineGroup = Literal["above", "across", "below"]
 
 
 class Written(msgspec.Struct, forbid_unknown_fields=True):
     name: str
     synonyms: tuple[str, ...] = ()
     parent: str | None = None
+    kinds: tuple[str, ...] = ()  # Patterns outside the file that it is the parent of.
+    skyline: SkylineGroup | None = None
     features: dict[str, tuple[Fraction | Literal["average"], Fraction]] = {}
     appearance: Appearance | None = None
     scale: Scale | None = None
@@ -33,68 +37,84 @@ class PatternFile(msgspec.Struct, forbid_unknown_fields=True):
     pattern: tuple[Written, ...] = ()
     rules: tuple[Rule, ...] | None = None
     skyline: Skyline | None = None
+    optional: tuple[str, ...] = ()  # Names in the rules that the library need not have.
 
 
-def parse(data: bytes) -> PatternFile:
+def parse(data: str | bytes) -> PatternFile:
     try:
-        return msgspec.toml.decode(data.decode("utf-8-sig"), type=PatternFile)
-    except UnicodeDecodeError as error:
+        text = (data.encode() if isinstance(data, str) else data).decode("utf-8-sig")
+    except UnicodeError as error:
         raise BadInput("The pattern file is not UTF-8 text. Save it as UTF-8.") from error
-    except msgspec.MsgspecError as error:
+    lines = [line.strip() for line in text.splitlines()]
+    if lines.count(FIRST_LINE) > lines.count(LAST_LINE):
+        raise _cut_off(f"it lacks the last line, {LAST_LINE!r}")
+    try:
+        file = msgspec.toml.decode(re.sub(r"\r+\n?", "\n", text), type=PatternFile)
+    except (msgspec.MsgspecError, RecursionError) as error:
         raise BadInput(f"Can't use the pattern file: {error}. docs/patterns.md shows the format.") from error
+    # Exports of cbir 0.4 start with the comment on rules, and have no last line to look for.
+    if lines[:1] == [RULES_COMMENT] and file.pattern and _lost_its_scale(file.pattern[-1]):
+        raise _cut_off(f"the fitted pattern {file.pattern[-1].name!r} has no scale")
+    return file
 
 
-def imported(library: Library, file: PatternFile, averages: Array) -> Library:
-    """The library with the file's patterns and rules. `averages` gives each named feature's "average"."""
-    if len(library.patterns) + len(file.pattern) > MOST_PATTERNS:
-        raise BadInput(f"A library holds at most {MOST_PATTERNS:,} patterns.")
-    library = library.with_patterns(_checked(written, averages) for written in file.pattern)
-    pairs = {(rule.subject, rule.relation, rule.object): rule for rule in library.rules.pairs}
-    for rule in file.rules or ():
-        one, other = (library.label(name) for name in (rule.subject, rule.object))
-        pairs.pop((one, rule.relation, other), None)  # Later rules win, so it goes to the end.
-        pairs[one, rule.relation, other] = Rule(one, rule.relation, other, rule.value)
-    rules = replace(library.rules, pairs=tuple(pairs.values()), skyline=file.skyline or library.rules.skyline)
-    return replace(library, rules=rules)
+def _cut_off(sign: str) -> BadInput:
+    return BadInput(
+        f"The pattern file is cut off: {sign}. Export or copy it again. "
+        "If you shortened it on purpose, remove its first line."
+    )
 
 
-def exported(patterns: Sequence[Pattern], rules: Sequence[Rule], skyline: Skyline | None) -> str:
-    # JSON's strings, numbers and arrays are TOML's too, and give one line to each rule and feature.
-    def line(key: str, value: object) -> str:
-        return f"{key} = {json.dumps(value, ensure_ascii=False)}"
+def _lost_its_scale(written: Written) -> bool:
+    """A fitted pattern ends with its scale. It is known by an appearance vector, or by weights of many digits."""
+    weights = [weight for _, weight in written.features.values() if weight < 1]
+    many_digits = sum(weight != float(f"{weight:.3g}") for weight in weights)
+    return not written.scale and bool(written.appearance or many_digits > len(weights) / 2)
 
-    def table(title: str, fields: object) -> list[str]:
-        return (
-            [f"[{title}]", *(line(*pair) for pair in msgspec.to_builtins(fields).items())] if fields else []
-        )
 
-    lines = ["# [subject, relation, object, from -1 (never so) to 1 (as it should be)]", "rules = ["]
-    lines += [f"  {json.dumps(msgspec.to_builtins(rule), ensure_ascii=False)}," for rule in rules]
-    lines += ["]", "", *table("skyline", skyline)]
+def export_patterns(library: Library, wanted: Sequence[str] = ()) -> str:
+    """The named patterns, or all, with every rule that mentions one and their places among the others."""
+    patterns = list({p.id: p for p in map(library.pattern, wanted)}.values() or library.patterns)
+    held = {stem(pattern.name) for pattern in patterns}
+    rules = [r for r in library.active_rules if not wanted or held & {stem(r.subject), stem(r.object)}]
+    lines = _rule_lines(rules)
+    if not wanted:
+        lines += _table("skyline", library.rules.skyline)
+    elif others := sorted(name for name in rule_names(rules) if stem(name) not in held):
+        lines += [_line("optional", others)]
     for pattern in patterns:
         about = {"name": pattern.name, "synonyms": pattern.synonyms, "parent": pattern.parent}
-        lines += ["", "[[pattern]]", *(line(key, value) for key, value in about.items() if value)]
+        if wanted:
+            kinds = [p.name for p in library.kinds(pattern.name) if stem(p.name) not in held]
+            about |= {"kinds": tuple(kinds), "skyline": _skyline_group(library, pattern)}
+        lines += ["", "[[pattern]]", *(_line(key, value) for key, value in about.items() if value)]
         for part in "features", "appearance", "scale":
-            lines += table(f"pattern.{part}", getattr(pattern, part))
-    return "\n".join(lines) + "\n"
+            lines += _table(f"pattern.{part}", getattr(pattern, part))
+    return _whole(lines)
 
 
-def _checked(written: Written, averages: Array) -> Pattern:
-    name, features = names.valid(written.name), {}
-    for spelt, (value, weight) in written.features.items():
-        feature = names.folded(spelt).replace(" ", "_")
-        if feature not in NAMES:
-            raise BadInput(f"The pattern {name!r} has no feature {spelt!r}. There are: {', '.join(NAMES)}.")
-        features[feature] = (
-            float(averages[NAMES.index(feature)]) if isinstance(value, str) else value,
-            weight,
-        )
-    if looks := written.appearance:
-        size = 2 * Recipe(looks.encoder).width
-        if len(looks.vector) != size or not np.isfinite(np.frombuffer(looks.vector, "<f2")).all():
-            raise BadInput(f"The appearance vector of the pattern {name!r} is damaged. Export it again.")
-    elif not written.scale and not any(weight for _, weight in features.values()):
-        raise BadInput(f"The pattern {name!r} gives no feature a weight, so it would match everything.")
-    parent = names.valid(written.parent) if written.parent else None
-    synonyms = tuple(map(names.valid, written.synonyms))
-    return Pattern(name, 0, synonyms, parent, "file", features, written.appearance, written.scale)
+def export_rules(library: Library) -> str:
+    return _whole([*_rule_lines(library.active_rules), *_table("skyline", library.rules.skyline)])
+
+
+def _skyline_group(library: Library, pattern: Pattern) -> str | None:
+    groups = msgspec.structs.asdict(library.rules.skyline)
+    return next((key for key in reversed(groups) if pattern in map(library.current, groups[key])), None)
+
+
+def _whole(lines: Sequence[str]) -> str:
+    return "\n".join([FIRST_LINE, *lines, "", LAST_LINE, ""])
+
+
+def _rule_lines(rules: Sequence[Rule]) -> list[str]:
+    rows = (f"  {json.dumps(msgspec.to_builtins(rule), ensure_ascii=False)}," for rule in rules)
+    return [RULES_COMMENT, "rules = [", *rows, "]", ""]
+
+
+def _line(key: str, value: object) -> str:
+    # JSON's strings, numbers and arrays are TOML's too, and give one line to each rule and feature.
+    return f"{key} = {json.dumps(value, ensure_ascii=False)}"
+
+
+def _table(title: str, fields: object) -> list[str]:
+    return [f"[{title}]", *(_line(*pair) for pair in msgspec.to_builtins(fields).items())] if fields else []

@@ -1,6 +1,6 @@
 """Spatial rules: what is known of how things lie in photos. This is Millet's Eval function, as data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Literal
 
 import msgspec
@@ -33,6 +33,18 @@ class Rule(msgspec.Struct, frozen=True, array_like=True):
     object: str
     value: Annotated[float, msgspec.Meta(ge=-1, le=1)]  # From contradiction to agreement.
 
+    @property
+    def key(self) -> tuple[str, Relation, str]:
+        """What two rules about the same thing share."""
+        return stem(self.subject), self.relation, stem(self.object)
+
+    def mentions(self, name: str) -> bool:
+        return stem(name) in (stem(self.subject), stem(self.object))
+
+    def renamed(self, old: str, new: str) -> "Rule":
+        one, other = (new if stem(name) == stem(old) else name for name in (self.subject, self.object))
+        return Rule(one, self.relation, other, self.value)
+
 
 class Skyline(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Millet's three groups of backgrounds. A pattern in none of them is not a background."""
@@ -50,19 +62,9 @@ class Rules(msgspec.Struct, frozen=True):
     pairs: tuple[Rule, ...] = ()
     skyline: Skyline = Skyline()
 
-    def renamed(self, old: str, new: str | None) -> "Rules":
-        """With `new` for the name `old`, or without the rules that name it."""
 
-        def name(word: str) -> str | None:
-            return new if stem(word) == stem(old) else word
-
-        named = ((name(rule.subject), rule, name(rule.object)) for rule in self.pairs)
-        pairs = tuple(
-            Rule(one, rule.relation, other, rule.value) for one, rule, other in named if one and other
-        )
-        return Rules(
-            pairs, Skyline(*(tuple(filter(None, map(name, group))) for group in self.skyline.groups))
-        )
+def rule_names(rules: Iterable[Rule]) -> set[str]:
+    return {name for rule in rules for name in (rule.subject, rule.object)}
 
 
 def skyline_tables(groups: Array) -> Array:

@@ -89,7 +89,7 @@ def fit_to_marks(
         sample = sample_photos(session, state, SAMPLE, holders)[1]
 
     for name in names:
-        pattern, marks = library.find(name), []
+        pattern, marks = library.current(name), []
         said: dict[bytes, Array] = {}
         kin = {
             p.name

@@ -1,28 +1,31 @@
 """`Collection.patterns`: everything that reads or changes the pattern library."""
 
+import dataclasses
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace as changed
 
+from ..arrays import Array
 from ..errors import BadInput
 from ..index.mirror import Index
 from ..progress import Progress
-from ..recognition import names, pattern_file
+from ..recognition import editing, importing, names, pattern_file
 from ..recognition.discovery import classification_tree
+from ..recognition.importing import Imported
 from ..recognition.labelled_set import open_set
-from ..recognition.library import Library, starter_library
+from ..recognition.library import Library
+from ..recognition.starter import with_starter
 from ..storage.database import Database
 from ..storage.photos import sample_photos
 from ..storage.relabel import relabel, relabel_photos
 from ..storage.session import Session
 from ..storage.state import State, StateCache, save_state
 from ..words.lexicon import Lexicon
-from . import marks, sets, variants
+from . import marks, renaming, sets, variants
 from .marks import parse_parts
 from .suggestions import SURVEY, Suggestion, suggest
 
@@ -37,23 +40,26 @@ class Patterns:
 
     def teach_set(self, folder: str | os.PathLike[str], replace: bool = False) -> list[str]:
         """Learn patterns and rules from a labelled set, and return their names."""
-        photos = open_set(Path(folder).expanduser())
+        photos = open_set(folder)
         with self._editing() as (session, state):
             library = _emptied(session, state.library) if replace else state.library
             library, learnt = sets.teach_set(session, state.recipe, library, photos, self.progress)
-            save_state(session, state.recipe, library)
+            _save(session, state, library)
         return learnt
 
     def teach(self, name: str, examples: Sequence[Any], against: Sequence[Any] = ()) -> str:
         """Learn or sharpen a pattern from parts of photos, each {"photo": id, "regions": [...] or "box": [...]}."""
         good, bad = parse_parts(examples), parse_parts(against)
         with self._editing() as (session, state):
-            if not good and not state.library.find(name):
+            # With examples, a former name starts a new pattern, as any other free name does.
+            library = editing.without_former_names(state.library, [name] if good else [])
+            if not good and not library.find(name):
                 raise BadInput("A new pattern needs at least one example.")
-            name = known.name if (known := state.library.find(name)) else names.valid(name)
+            name = known.name if (known := library.find(name)) else names.valid(name)
             marks.record(session, state, "example", name, good)
             marks.record(session, state, "counter", name, bad)
-            save_state(session, state.recipe, marks.fit_to_marks(session, state, [name]))
+            fitted = marks.fit_to_marks(session, dataclasses.replace(state, library=library), [name])
+            _save(session, state, fitted)
         return name
 
     def keep(self, *words: str, parent: str | None = None, replace: bool = False) -> list[str]:
@@ -62,6 +68,7 @@ class Patterns:
             raise BadInput(f"Name 1 to {MOST_WORDS} words to keep.")
         with self._editing() as (session, state):
             library = _emptied(session, state.library) if replace else state.library
+            library = editing.without_former_names(library, words)
             lexicon = Lexicon(
                 session, State(state.version, state.recipe, library), self._index, session.value("last_photo")
             )
@@ -73,20 +80,16 @@ class Patterns:
             if parent:
                 above = library.label(parent) if library.members(parent) else names.valid(parent)
                 learnt = [changed(pattern, parent=above) for pattern in learnt]
-            save_state(session, state.recipe, library.with_patterns(learnt))
+            _save(session, state, library.with_patterns(learnt))
         return [pattern.name for pattern in learnt]
 
     def add_starter(self) -> list[str]:
-        """Add the starter patterns that the library lacks, and return their names."""
+        """Add the starter patterns that the library lacks, with their rules and kinds. Returns their names."""
         with self._editing() as (session, state):
-            library = state.library
-            held = {names.stem(name) for p in library.patterns for name in (p.name, p.starter_name) if name}
-            starter = starter_library(library.encoder, library.method.recogniser)
-            if new := [pattern for pattern in starter.patterns if names.stem(pattern.name) not in held]:
-                renamed = {p.starter_name: p.name for p in library.patterns if p.starter_name}
-                adopted = (changed(p, parent=renamed.get(p.parent or "", p.parent)) for p in new)
-                save_state(session, state.recipe, library.with_patterns(adopted))
-        return [pattern.name for pattern in new]
+            library, added = with_starter(state.library)
+            if library != state.library:
+                _save(session, state, library)
+        return added
 
     def correct(self, part: Any, label: str | None) -> None:
         """Say what a part of a photo is, or with None that it is none of the patterns."""
@@ -96,60 +99,72 @@ class Patterns:
             former = marks.record(session, state, "correction", name, [place])
             involved = [p for p in state.library.patterns if p.id in former or p.name == name]
             if learning := [pattern.name for pattern in involved if pattern.origin in ("regions", "word")]:
-                save_state(session, state.recipe, marks.fit_to_marks(session, state, learning))
+                _save(session, state, marks.fit_to_marks(session, state, learning))
             relabel_photos(session, self._states, [place.photo])
 
     def rename(self, name: str, new_name: str) -> None:
+        """Searches for the former name go on finding the pattern, until another takes that name."""
         with self._editing() as (session, state):
             pattern, new_name = state.library.pattern(name), names.valid(new_name)
-            session.run("rename_lessons", old=pattern.name, new=new_name)
-            save_state(session, state.recipe, state.library.renamed(pattern, new_name))
+            library = editing.renamed(state.library, pattern, new_name)
+            renaming.rename_lessons(session, pattern, new_name)
+            _save(session, state, library)
 
     def delete(self, name: str) -> None:
-        """Drop a pattern, with its rules, examples and corrections."""
+        """Drop a pattern, with its examples and corrections. Its rules and kinds return if it is added again."""
         with self._editing() as (session, state):
             pattern = state.library.pattern(name)
-            if names.stem(pattern.name) != names.stem(name):
-                raise BadInput(f"{name!r} is only a synonym of {pattern.name!r}. To delete that, name it.")
+            if not state.library.named(name):
+                what = "a synonym" if state.library.current(name) else "a former name"
+                raise BadInput(f"{name!r} is only {what} of {pattern.name!r}. To delete that, name it.")
             session.run("drop_region_lessons", name=pattern.name)
-            save_state(session, state.recipe, state.library.without(pattern))
+            _save(session, state, editing.without(state.library, pattern))
 
     def export(self, *wanted: str) -> str:
-        """These patterns, or all, and the rules among them, as TOML."""
-        library = self._library()
-        patterns = [library.pattern(name) for name in wanted] or list(library.patterns)
-        held = {pattern.name for pattern in patterns}
-        rules = [rule for rule in library.rules.pairs if not wanted or {rule.subject, rule.object} <= held]
-        return pattern_file.exported(patterns, rules, None if wanted else library.rules.skyline)
+        """These patterns, or all, and the rules that mention them, as TOML."""
+        return pattern_file.export_patterns(self._library(), wanted)
 
-    def import_(self, text: str | bytes, replace: bool = False) -> list[str]:
-        """Add the patterns and rules of some TOML, and return the patterns' names."""
-        file = pattern_file.parse(text.encode() if isinstance(text, str) else text)
+    def clashes(self, text: str | bytes) -> list[str]:
+        """The taught or imported patterns that some TOML would change. `import_` needs `overwrite` for them."""
+        file = pattern_file.parse(text)
+        with self._database.transaction(snapshot=True) as session:
+            state = self._states.get(session)
+            return importing.clashes(state.library, file, _averages(session, state))
+
+    def import_(self, text: str | bytes, replace: bool = False, overwrite: bool = False) -> Imported:
+        """Add the patterns and rules of some TOML, and return the patterns' names.
+
+        `overwrite` lets it change taught or imported patterns of the same names. `replace` drops all others too.
+        """
+        file = pattern_file.parse(text)
         if not file.pattern and (replace or not (file.rules or file.skyline)):
             raise BadInput("The file has no [[pattern]] in it. docs/patterns.md shows the format.")
         with self._editing() as (session, state):
-            regions = sample_photos(session, state, SURVEY)[1]
-            features = regions.features[regions.area > 0]
-            averages = features.mean(axis=0) if len(features) else np.full(features.shape[1], 0.5)
+            averages = _averages(session, state)
             library = _emptied(session, state.library) if replace else state.library
-            save_state(session, state.recipe, pattern_file.imported(library, file, averages))
-        return [written.name for written in file.pattern]
+            if not overwrite and (clashes := importing.clashes(library, file, averages)):
+                raise BadInput(
+                    f"The library has its own {', '.join(map(repr, clashes))}, so nothing was imported. "
+                    "Rename yours to keep both, or import with --overwrite (in Python and the API, overwrite)."
+                )
+            library, imported = importing.imported(library, file, averages)
+            _save(session, state, library)
+        return imported
 
     def rules(self) -> str:
         """The spatial rules as TOML."""
-        rules = self._library().rules
-        return pattern_file.exported([], rules.pairs, rules.skyline)
+        return pattern_file.export_rules(self._library())
 
     def set_rules(self, text: str | bytes) -> None:
         """Replace the spatial rules with those of some TOML."""
-        file = pattern_file.parse(text.encode() if isinstance(text, str) else text)
+        file = pattern_file.parse(text)
         if file.rules is None or file.pattern:
             raise BadInput(
                 "A rules file has a list called rules, and no patterns. `cbir patterns rules` prints one."
             )
         with self._editing() as (session, state):
             bare = changed(state.library, rules=changed(state.library.rules, pairs=()))
-            save_state(session, state.recipe, pattern_file.imported(bare, file, np.zeros(0)))
+            _save(session, state, importing.with_rules(bare, file))
 
     def suggestions(self) -> list[Suggestion]:
         """Groups of like regions that no pattern is near. `teach` takes a group's examples as they are."""
@@ -187,6 +202,21 @@ class Patterns:
     def _library(self) -> Library:
         with self._database.transaction() as session:
             return self._states.get(session).library
+
+
+def _save(session: Session, state: State, library: Library) -> None:
+    """Store an edited library, and keep what refers to its patterns by name in step."""
+    library = editing.linked(state.library, library)
+    renaming.update_saved_searches(session, state.library, library)
+    save_state(session, state.recipe, library)
+
+
+def _averages(session: Session, state: State) -> Array:
+    """Each named feature's mean over the collection's regions."""
+    regions = sample_photos(session, state, SURVEY)[1]
+    features = regions.features[regions.area > 0]
+    averages: Array = features.mean(axis=0) if len(features) else np.full(features.shape[1], 0.5)
+    return averages
 
 
 def _emptied(session: Session, library: Library) -> Library:

@@ -11,6 +11,7 @@ from ..analysis.tasks import Analyse
 from ..analysis.workers import Workers, in_order
 from ..files import naming
 from ..progress import Progress
+from ..recognition.editing import without_former_names
 from ..recognition.labelled_set import Labelled, LabelledSet
 from ..recognition.learning import gather, learn, learn_patterns
 from ..recognition.library import Library
@@ -24,6 +25,7 @@ def teach_set(
     session: Session, recipe: Recipe, library: Library, photos: LabelledSet, progress: Progress
 ) -> tuple[Library, list[str]]:
     """The new library, and the names learnt. A class that the library knows by another spelling replaces that."""
+    library = without_former_names(library, photos.names)
     names = tuple(pattern.name if (pattern := library.find(name)) else name for name in photos.names)
     batch = session.value("next_batch")
 

@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from cbir import BadInput
 from cbir.analysis.features import NAMES
 from cbir.arrays import unit
-from cbir.recognition import pattern_file
+from cbir.recognition import importing, pattern_file
 from cbir.recognition.candidates import best_candidates, hesitation, intuitionistic_pair
 from cbir.recognition.discovery import unknown_groups
 from cbir.recognition.fitting import fit
@@ -42,10 +42,11 @@ blue = [0.12, 0.1]
 """
 DOOR = {"eccentricity": 0.93, "inertia": 0.4, "solidity": 0.8, "axis_ratio": 0.427, "orientation": 0.99}
 DOOR |= {"red": 0.33, "green": 0.217, "blue": 0.33}
+EMPTY = Library("dinov2")
 
 
-def read(text):
-    return pattern_file.imported(Library("dinov2"), pattern_file.parse(text), np.full(len(NAMES), 0.4))
+def read(text, library=EMPTY):
+    return importing.imported(library, pattern_file.parse(text), np.full(len(NAMES), 0.4))[0]
 
 
 def possibility(library, **features):
@@ -91,6 +92,38 @@ def test_orientation_wraps_around():
     assert near == pytest.approx([1 - (0.46 * 0.05**2) ** 0.5] * 2, abs=1e-3)
 
 
+@pytest.mark.parametrize("weight", [b"0.46", b"0.001"])
+def test_beside_fitted_patterns_a_written_one_is_possible_only_near_its_prototype(weight):
+    library = read(TABLE_1.replace(b"0.46", weight), starter_library("dinov2"))
+    row = library.patterns.index(library.pattern("door"))
+    assert 0.5 < possibility(library, **DOOR)[row] <= 0.6
+    regions = np.random.default_rng(0).random((2000, len(NAMES))), np.zeros((2000, 384))
+    near, alone = (one.prototypes.possibility(*regions) for one in (library, starter_library("dinov2")))
+    assert np.mean(near[:, row] > 0.35) < 0.01
+    others = np.arange(alone.shape[1]) != row
+    np.testing.assert_allclose(near[:, : len(others)][:, others], alone[:, others], atol=1e-6)
+
+
+def test_an_export_that_is_cut_off_anywhere_is_refused():
+    text = pattern_file.export_patterns(read(TABLE_1))
+    for end in range(len(pattern_file.FIRST_LINE), len(text) - 1):
+        with pytest.raises(BadInput, match="cut off"):
+            read(text[:end])
+    assert read(text.strip().replace("\n", "\r\n")) == read(TABLE_1)
+
+
+@pytest.mark.parametrize("end", ["[pattern.scale]", "[pattern.appearance]"])
+def test_an_export_with_no_end_mark_is_read_unless_it_lost_its_scale(end):
+    def unmarked(library):
+        return "\n".join(pattern_file.export_patterns(library).splitlines()[1:-1])
+
+    assert read(unmarked(read(TABLE_1))) == read(TABLE_1)
+    text = unmarked(starter_library("none"))
+    assert len(read(text).patterns) == 27
+    with pytest.raises(BadInput, match="cut off"):
+        read(text.rpartition(end)[0])
+
+
 def test_a_file_saved_on_windows_reads_the_same():
     assert read(b"\xef\xbb\xbf" + TABLE_1.replace(b"\n", b"\r\n").replace(b"solidity", b"Solidity")) == read(
         TABLE_1
@@ -105,6 +138,7 @@ def test_a_file_saved_on_windows_reads_the_same():
         (b"[0.8, 0.3]", b"[nan, 1]", "Expected `float`"),
         (b'"door"', b'"unknown"', "another name"),
         (b'"door"', b"door", "line 3"),
+        (b"glass pane", b"Door", "more than one pattern called 'door'"),
     ],
 )
 def test_a_bad_file_is_told_why(old, new, message):
@@ -119,8 +153,7 @@ def test_each_starter_library_knows_the_eight_backgrounds_and_survives_export(en
     for name in "sky", "water", "snow", "trees", "grass", "sand", "ground", "buildings":
         assert library.skyline_groups[library.patterns.index(library.pattern(name))] > 0
     assert library.find("vegetation") == library.find("tree")
-    text = pattern_file.exported(library.patterns, library.rules.pairs, library.rules.skyline)
-    again = pattern_file.imported(Library(encoder), pattern_file.parse(text.encode()), None)
+    again = read(pattern_file.export_patterns(library), Library(encoder))
     assert again.rules == library.rules
     np.testing.assert_array_equal(again.prototypes.appearance, library.prototypes.appearance)
     np.testing.assert_array_equal(again.prototypes.weights, library.prototypes.weights)

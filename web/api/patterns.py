@@ -5,6 +5,7 @@ from msgspec import Struct
 
 from cbir.collection import Label
 from cbir.commands.choices import CHOICES
+from cbir.errors import BadInput
 from cbir.evaluation import Report
 from cbir.teaching.marks import Part
 from cbir.teaching.suggestions import Suggestion
@@ -55,6 +56,10 @@ class LabelledFolder(Struct):
 
 class Names(Struct):
     names: list[str]
+
+
+class Import(Names):
+    replaced: list[str]  # Those that took the place of a different pattern of the same name.
 
 
 class Suggestions(Struct):
@@ -124,7 +129,7 @@ def rename(body: Renaming) -> Done:
 
 @route("POST", "/patterns/delete")
 def delete(body: Name) -> Done:
-    """Drop a pattern, with its rules, examples and corrections."""
+    """Drop a pattern, with its examples and corrections."""
     collection().patterns.delete(body.name)
     return Done()
 
@@ -141,10 +146,24 @@ def export() -> Text:
     return Text(collection().patterns.export(*request.args.getlist("name")))
 
 
-@route("POST", "/patterns/import")
-def import_patterns(body: bytes) -> Names:
-    """Add the patterns and rules of a TOML file."""
-    return Names(collection().patterns.import_(body))
+@route("POST", "/patterns/import", "overwrite", "dry_run")
+def import_patterns(body: bytes) -> Import:
+    """Add the patterns and rules of a TOML file.
+
+    It needs overwrite=true to replace taught or imported patterns. dry_run=true only lists those, as `replaced`.
+    """
+    patterns = collection().patterns
+    if _is_set("dry_run"):
+        return Import([], patterns.clashes(body))
+    names = patterns.import_(body, overwrite=_is_set("overwrite"))
+    return Import(list(names), names.replaced)
+
+
+def _is_set(argument: str) -> bool:
+    value = request.args.get(argument, "false").lower()
+    if value not in ("true", "1", "false", "0"):
+        raise BadInput(f"{argument} is either true or false.")
+    return value in ("true", "1")
 
 
 @route("GET", "/patterns/rules")

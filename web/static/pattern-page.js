@@ -6,8 +6,9 @@ import { Search } from "./search.js";
 
 const ORIGINS = { starter: "From the starter library.", set: "Taught from a labelled set.", regions: "Taught from your regions.", word: "Learnt from its name.", file: "Imported from a file." };
 const MOST_WEIGHTS = 12;
-const name = queryHere().sketch?.[0]?.label ?? "";
-const named = `?name=${encodeURIComponent(name)}`;
+// The address may hold a synonym or a former name, until `describe` puts the pattern's own in its place.
+let name = queryHere().sketch?.[0]?.label ?? "";
+const named = () => `?name=${encodeURIComponent(name)}`;
 let isPattern = false;
 
 const teach = (hit, side) =>
@@ -33,12 +34,12 @@ const rename = doing("", async () => {
 });
 
 const remove = doing("", async () => {
-  if (!(await ask(`Delete “${name}”?`, "Its rules, examples and corrections go too. No photo is touched.", "Delete"))) return;
+  if (!(await ask(`Delete “${name}”?`, "Its examples and corrections go too. Its rules and kinds return if you add it again. No photo is touched.", "Delete"))) return;
   await call("/patterns/delete", { name });
   location.replace("/patterns");
 });
 
-const save = doing("", async () => download("pattern.toml", new Blob([(await call(`/patterns/export${named}`)).text])));
+const save = doing("", async () => download("pattern.toml", new Blob([(await call(`/patterns/export${named()}`)).text])));
 
 function bar([feature, [value, weight]]) {
   const track = html("span", { class: "track" }, html("span", { class: "necessity", style: { width: percent(weight) } }));
@@ -48,8 +49,9 @@ function bar([feature, [value, weight]]) {
 
 // Returns how many photos hold the label.
 async function describe() {
-  const [pattern, { patterns }] = await Promise.all([call(`/patterns/weights${named}`), call("/patterns")]);
+  const [pattern, { patterns }] = await Promise.all([call(`/patterns/weights${named()}`), call("/patterns")]);
   const { photos, synonyms } = patterns.find((one) => one.name === pattern.name);
+  name = pattern.name;
   isPattern = Boolean(pattern.origin);
   byId("name").textContent = pattern.name;
   byId("about").textContent = [

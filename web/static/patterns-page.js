@@ -81,9 +81,13 @@ byId("starter").onclick = doing("Relabelling the collection…", async () => {
 byId("import").onchange = doing("Importing, and relabelling the collection…", async ({ target }) => {
   const [file] = target.files;
   target.value = "";
-  const { names } = await call("/patterns/import", file);
+  const clashes = (await call("/patterns/import?dry_run=true", file)).replaced;
+  const overwrite = clashes.length > 0;
+  const warning = `The file has its own ${clashes.join(", ")}. To keep both, cancel and rename yours first.`;
+  if (overwrite && !(await ask(`Replace ${counted(clashes.length, "pattern")} of yours?`, warning, "Replace"))) return "Nothing was imported.";
+  const { names, replaced } = await call(`/patterns/import?overwrite=${overwrite}`, file);
   await showPatterns();
-  return `${counted(names.length, "pattern")} imported.`;
+  return `${counted(names.length, "pattern")} imported.${replaced.length ? ` Replaced the existing ${replaced.join(", ")}.` : ""}`;
 });
 
 doing("", () => showPatterns().then(showSuggestions))();

@@ -1,0 +1,101 @@
+"""Keep lessons and saved searches with their pattern when its name changes, or passes to another."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations
+from typing import Any
+
+from ..errors import BadInput
+from ..recognition.library import Library, Pattern
+from ..recognition.names import folded, stem
+from ..search.typed import Clause, clauses
+from ..storage.session import Session
+
+NAME_FIELDS = {"label", "subject", "object", "present", "absent"}  # Of a query, at any depth.
+MOST_MENTIONS = 10  # Of moved names in one phrase. Their subsets are tried.
+
+
+def rename_lessons(session: Session, pattern: Pattern, new_name: str) -> None:
+    """Lessons that a deleted pattern left under the new name are set aside while this one bears it."""
+    held, aside = session.column("lesson_names"), f" (set aside for pattern {pattern.id})"
+    if stem(new_name) == stem(pattern.name):
+        held = []
+    moves = [(name, name + aside) for name in held if stem(name) == stem(new_name)]
+    moves.append((pattern.name, new_name))
+    moves += [(name, name.removesuffix(aside)) for name in held if name.endswith(aside)]
+    for old, new in moves:
+        session.run("rename_lessons", old=old, new=new)
+
+
+def update_saved_searches(session: Session, before: Library, after: Library) -> None:
+    """Where a name is about to stop meaning its pattern, write the pattern's present name in its place."""
+    move = Move(before, after)
+    for name, text in session.rows("lock_saved_queries"):
+        query = json.loads(text)
+        if (updated := move.query(query)) != query:
+            session.run("update_saved_query", name=name, query=json.dumps(updated))
+
+
+@dataclasses.dataclass(frozen=True)
+class Move:
+    """Translates the names in a query from one library to the next."""
+
+    before: Library
+    after: Library
+
+    def name(self, name: str) -> str:
+        old = self.before.find(name)
+        same = old and (self.after.by_id.get(old.id) or self.after.named(old.name))
+        if not same or self.after.find(name) == same:
+            return name
+        if self.before.is_label(name) and self.after.is_label(name):  # A parent that its pattern has left.
+            return name
+        return same.name
+
+    def query(self, value: Any, field: str = "") -> Any:
+        if isinstance(value, dict):
+            return {key: self.query(item, folded(key)) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.query(item, field) for item in value]
+        if isinstance(value, str) and field in NAME_FIELDS:
+            return self.name(value)
+        if isinstance(value, str) and field == "relations":
+            return "".join(map(self._phrase, re.split(r"([,;\r\n])", value)))
+        return value
+
+    def _phrase(self, text: str) -> str:
+        """The same word may be a name in one place and part of another name elsewhere, so the parser decides."""
+        with suppress(BadInput):
+            read = list(clauses(text, self.before))
+            moves = dict(self._moved(thing) for clause in read for thing in clause.things)
+            if moves := {old: new for old, new in moves.items() if old != new}:
+                wanted = [self._translated(clause) for clause in read]
+                for candidate in _substitutions(folded(text), moves):
+                    with suppress(BadInput):
+                        if list(clauses(candidate, self.after)) == wanted:
+                            return " " * text.startswith(" ") + candidate
+        return text
+
+    def _moved(self, thing: str) -> tuple[str, str]:
+        """The name in a thing, which may follow a colour, and what to write for it."""
+        name = thing if self.before.members(thing) else thing.partition(" ")[2]
+        return name, folded(self.name(name))
+
+    def _translated(self, clause: Clause) -> Clause:
+        moved = ((thing, *self._moved(thing)) for thing in clause.things)
+        return dataclasses.replace(
+            clause, things=[thing.removesuffix(old) + new for thing, old, new in moved]
+        )
+
+
+def _substitutions(text: str, moves: dict[str, str]) -> Iterator[str]:
+    """The text with all of its mentions of these names replaced, and then with ever fewer."""
+    names = "|".join(map(re.escape, sorted(moves, key=len, reverse=True)))
+    pieces = re.split(rf"(?<!\w)({names})(?!\w)", text)
+    mentions = range(1, len(pieces), 2)
+    for count in range(len(mentions), 0, -1) if len(mentions) <= MOST_MENTIONS else [len(mentions)]:
+        for chosen in combinations(mentions, count):
+            yield "".join(moves[piece] if n in chosen else piece for n, piece in enumerate(pieces))
