@@ -4,7 +4,6 @@ import hashlib
 import os
 import weakref
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
@@ -12,10 +11,10 @@ import msgspec
 from .analysis.result import Analysis
 from .arrays import Array
 from .description import Description, describe
-from .files import ImageFile, naming, read_image
+from .files import ImageFile, naming, read_image, whole_path
 from .index.mirror import Index
 from .photo import Duplicate, Photo
-from .places import open_home
+from .places import downloads_folder, open_home
 from .progress import Progress, quietly
 from .recognition.corrections import correct
 from .recognition.labelled_set import open_set
@@ -52,6 +51,7 @@ class Status(msgspec.Struct, frozen=True):
     words: Literal["off", "preparing", "on"]
     words_pending: int  # Photos that text search doesn't cover yet.
     words_problem: str | None
+    videos: int  # Among the other files.
 
 
 class Label(msgspec.Struct, frozen=True):
@@ -79,6 +79,7 @@ class Collection:
         self.close = weakref.finalize(self, self.database.close)
         with self.database.transaction() as session:
             create_state(session)
+        self.sources.follow_home(downloads_folder(self.home))
         fill_index(self.database, self.states, progress)
 
     def __enter__(self) -> "Collection":
@@ -186,7 +187,7 @@ class Collection:
         from .evaluation import Trial, report
         from .teaching.sets import analysed
 
-        state, photos = self.state, open_set(Path(folder).expanduser())
+        state, photos = self.state, open_set(whole_path(folder))
         return report(Trial.of(analysed(photos, len(photos), state.recipe, self.progress)), state.library)
 
     def status(self) -> Status:
@@ -198,9 +199,10 @@ class Collection:
             return [Skipped(os.fsdecode(path), reason) for path, reason in session.rows("skipped")]
 
     def backup(self, file: str | os.PathLike[str]) -> None:
-        backup.back_up(self.database, self.home, Path(file).expanduser())
+        backup.back_up(self.database, self.home, whole_path(file))
 
     def restore(self, file: str | os.PathLike[str], replace: bool = False) -> None:
-        backup.restore(self.database, self.home, Path(file).expanduser(), replace)
+        backup.restore(self.database, self.home, whole_path(file), replace)
+        self.sources.follow_home(downloads_folder(self.home))
         fill_index(self.database, self.states, self.progress)
         relabel(self.database, self.states, self.progress)

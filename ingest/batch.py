@@ -10,9 +10,10 @@ from cbir.analysis.tasks import Analyse
 from cbir.analysis.workers import Executor
 from cbir.collection import Collection
 from cbir.errors import Unreadable
-from cbir.storage.photos import NewPhoto, store_photos
+from cbir.storage.photos import NewPhoto, store_next_analyses, store_photos
 from cbir.storage.session import Session
 
+from .identity import follow_edits
 from .reading import Outcome
 
 BATCH = 128
@@ -40,11 +41,13 @@ class Batcher:
     ) -> None:
         self._photos, self._keeper, self._executor = photos, keeper, executor
         self._worker, self._settled = worker, settled
-        self._recipe = photos.state.recipe
+        state = photos.state
+        self._recipe, self._next_recipe = state.recipe, state.next_recipe
         self._held: dict[bytes, tuple[int, bytes]] = {}  # Sizes and contents, not yet submitted.
-        self._running: dict[Future[Analysis], tuple[bytes, int]] = {}
+        self._running: dict[Future[Analysis], tuple[bytes, int, bool]] = {}  # Hash, size, and is it stored.
         self._waiting: dict[bytes, list[Outcome]] = {}  # For each content that is not yet stored.
         self._analysed: list[NewPhoto] = []
+        self._renewed: list[NewPhoto] = []  # Stored photos, analysed by the next recipe.
         self._outcomes: dict[int, Outcome] = {}
         self._flushed = time.monotonic()
         self._storer, self._stored = ThreadPoolExecutor(1), set[bytes]()  # The hashes of the last batch.
@@ -84,27 +87,30 @@ class Batcher:
         self._outcomes |= {outcome.location: outcome for outcome in outcomes}
 
     def _is_full(self) -> bool:
-        sizes = [size for size, _ in self._held.values()] + [size for _, size in self._running.values()]
+        sizes = [size for size, _ in self._held.values()] + [size for _, size, _ in self._running.values()]
         return len(sizes) >= AHEAD * self._executor.size or sum(sizes) > MOST_IN_HAND
 
     def _submit(self) -> None:
         """Before the workers run short, give them the held files whose content is new. One query asks of all."""
         if not self._held or len(self._running) > LOW * self._executor.size:
             return
-        known = {digest for _, digest in self._keeper.rows("analysed_photos", hashes=list(self._held))}
+        stored = {row[1]: row[2] for row in self._keeper.rows("analysed_photos", hashes=list(self._held))}
         for digest, (size, data) in self._held.items():
-            if digest in known:
-                self._record(self._waiting.pop(digest))
+            is_stored, is_renewed = digest in stored, stored.get(digest)
+            if recipe := None if is_renewed else self._next_recipe if is_stored else self._recipe:
+                self._running[self._executor.submit(Analyse(recipe), data)] = digest, size, is_stored
             else:
-                self._running[self._executor.submit(Analyse(self._recipe), data)] = digest, size
+                self._record(self._waiting.pop(digest))
         self._held = {}
 
     def _collect(self, patience: float = 0.3) -> None:
         self._submit()
         for future in wait(self._running, patience, FIRST_COMPLETED).done:
-            digest, size = self._running.pop(future)
+            digest, size, is_stored = self._running.pop(future)
             try:
-                self._analysed.append(NewPhoto(digest, size, future.result()))
+                (self._renewed if is_stored else self._analysed).append(
+                    NewPhoto(digest, size, future.result())
+                )
             except Unreadable as error:
                 self._record(
                     [Outcome(o.location, "skipped", reason=str(error)) for o in self._waiting.pop(digest)]
@@ -112,32 +118,38 @@ class Batcher:
         self._submit()
         if self._storing and self._storing.done():
             self._finish_storing()
-        outcomes = len(self._outcomes) + sum(len(self._waiting[photo.hash]) for photo in self._analysed)
-        is_full = len(self._analysed) >= BATCH or outcomes >= MOST_OUTCOMES
+        done = self._analysed + self._renewed
+        outcomes = len(self._outcomes) + sum(len(self._waiting[photo.hash]) for photo in done)
+        is_full = len(done) >= BATCH or outcomes >= MOST_OUTCOMES
         if is_full or time.monotonic() - self._flushed > FLUSH_SECONDS:
             self._flush()
 
     def _flush(self) -> None:
         """Hand a batch to the storing thread, once that is done with the last."""
         self._finish_storing()
-        self._record([outcome for photo in self._analysed for outcome in self._waiting.pop(photo.hash)])
+        done = self._analysed + self._renewed
+        self._record([outcome for photo in done for outcome in self._waiting.pop(photo.hash)])
         if self._outcomes:
-            self._stored = {photo.hash for photo in self._analysed}
-            self._storing = self._storer.submit(self._store, self._analysed, list(self._outcomes.values()))
-        self._analysed, self._outcomes, self._flushed = [], {}, time.monotonic()
+            self._stored = {photo.hash for photo in done}
+            self._storing = self._storer.submit(
+                self._store, self._analysed, self._renewed, list(self._outcomes.values())
+            )
+        self._analysed, self._renewed, self._outcomes, self._flushed = [], [], {}, time.monotonic()
 
     def _finish_storing(self) -> None:
         storing, self._storing = self._storing, None
         if storing:
             self._settled(storing.result())
 
-    def _store(self, analysed: list[NewPhoto], outcomes: list[Outcome]) -> int:
+    def _store(self, analysed: list[NewPhoto], renewed: list[NewPhoto], outcomes: list[Outcome]) -> int:
         with self._photos.database.transaction() as session:
             state = self._photos.states.get(session, hold=True)
-            if state.recipe != self._recipe:
+            if (state.recipe, state.next_recipe) != (self._recipe, self._next_recipe):
                 raise RecipeChanged
             session.run("lock_photos")
+            follow_edits(session, analysed, {one.location: one.hash for one in outcomes if one.hash})
             store_photos(session, state, analysed)
+            store_next_analyses(session, renewed)
             count: int = session.value(
                 "settle_files",
                 worker=self._worker,

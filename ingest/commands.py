@@ -5,20 +5,20 @@ import signal
 import sys
 import threading
 from contextlib import suppress
-from pathlib import Path
 
 import click
 
 from cbir.commands.care import exclude_option
 from cbir.commands.choices import choice_options, chosen_executor, cluster_option, opened, workers_option
 from cbir.errors import CbirError
+from cbir.files import expanded_path
 from cbir.places import open_home
 
 
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option(
-    "--urls", type=click.Path(path_type=Path), metavar="FILE", help="Download the URLs of a text or CSV file."
+    "--urls", type=click.Path(readable=False), metavar="FILE", help="Download the URLs of a text or CSV file."
 )
 @click.option("--watch", is_flag=True, help="Keep running, and take in changes to all sources as they come.")
 @click.option("--until-input-ends", is_flag=True, hidden=True)
@@ -28,7 +28,7 @@ from cbir.places import open_home
 @choice_options
 def ingest(
     paths: tuple[str, ...],
-    urls: Path | None,
+    urls: str | None,
     watch: bool,
     until_input_ends: bool,
     exclude: tuple[str, ...],
@@ -46,7 +46,7 @@ def ingest(
         raise click.UsageError("Name the PATH that --exclude is for.")
     if until_input_ends:
         threading.Thread(target=_follow_parent, daemon=True).start()
-    listed = read_urls(urls) if urls else []
+    listed = [] if urls is None else read_urls(expanded_path(urls))
     # Workers take a second to start, and so does a new database. A rescan that finds nothing needs none.
     eager = watch or not any(open_home().iterdir())
     with chosen_executor(workers, cluster, eager) as executor, opened(choices) as photos:
@@ -74,7 +74,8 @@ def ingest(
         + f", of which {status.offline:,} offline" * bool(status.offline)
     )
     click.echo(f"Skipped: {status.skipped:,}" + " (`cbir skipped` says why)" * bool(status.skipped))
-    click.echo(f"Files that aren't images: {status.other_files:,}")
+    videos = f", of which {status.videos:,} video{'s' * (status.videos > 1)}, which cbir doesn't search"
+    click.echo(f"Files that aren't images: {status.other_files:,}" + videos * bool(status.videos))
 
 
 def _follow_parent() -> None:

@@ -10,9 +10,11 @@ from cbir.collection import Collection
 from cbir.errors import DatabaseAway
 from cbir.storage.relabel import relabel
 from cbir.storage.sources import Source
+from cbir.teaching.renewal import take_over
 
 from .batch import RecipeChanged
 from .pipeline import Pipeline
+from .scan import follow_moves
 from .watcher import TICK_SECONDS, Watcher, bring_up_to_date, drop_homeless
 from .word_reader import WordReader
 
@@ -61,13 +63,18 @@ def watch(photos: Collection, sources: Callable[[], list[Source]], executor: Exe
 def _work(photos: Collection, sources: Sequence[Source], executor: Executor, tidy: bool) -> None:
     """Empty the queue, and bring labels up to date. `tidy` clears up after a run that was cut short."""
     while True:
+        is_renewing = photos.state.next_recipe is not None
+        worked = photos.sources.all() if is_renewing else sources  # A new recipe is for every photo.
         with photos.database.transaction() as session:
-            if not session.value("has_pending_files", sources=[source.id for source in sources]):
-                break
-        with suppress(RecipeChanged), photos.database.own_session() as keeper:
-            Pipeline(photos, keeper, executor, sources).run()
-        tidy = True
+            has_pending = session.value("has_pending_files", sources=[source.id for source in worked])
+        if has_pending:
+            with suppress(RecipeChanged), photos.database.own_session() as keeper:
+                Pipeline(photos, keeper, executor, worked).run()
+            tidy = True
+        elif not (is_renewing and take_over(photos.database, photos.states, photos.progress)):
+            break
     if tidy:
+        follow_moves(photos, sources)
         drop_homeless(photos)
     relabel(photos.database, photos.states, photos.progress)
 

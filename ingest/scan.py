@@ -6,7 +6,8 @@ A file that is missing is only deleted if the place where it was is plainly stil
 import os
 from collections.abc import Collection as Some
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+
+import psutil
 
 from cbir.collection import Collection
 from cbir.places import cache_folder
@@ -16,10 +17,11 @@ from .excludes import Excludes
 from .walk import Stamp, Walk
 
 QUEUED_AT_ONCE = 2000  # A large first scan hands its files over as it goes.
+NO_STAMP = (-1, -1, -1)
 
 
 def scan(photos: Collection, source: Source, changed: Some[bytes] = ()) -> bool:
-    """Scan the whole source, or only these paths in it. Returns whether any file was dropped."""
+    """Scan the whole source, or only these paths in it. Returns whether any file was found missing."""
     root, excludes = os.fsencode(source.path), Excludes(source.excludes)
     with photos.database.transaction() as session:
         barred = {os.fsencode(other.path) for other in load_sources(session) if other.id != source.id}
@@ -31,7 +33,7 @@ def scan(photos: Collection, source: Source, changed: Some[bytes] = ()) -> bool:
             if changed
             else session.rows("source_files", source=source.id)
         )
-        mounts = set(session.value("source_mounts", source=source.id) or ())
+        mounts = set(session.value("source_mounts", source=source.id) or ()) | _mounts(root)
     known = {row[0]: row[1:4] for row in rows}
     offline, count = {row[0] for row in rows if row[4]}, len(rows)
     del rows
@@ -49,19 +51,17 @@ def scan(photos: Collection, source: Source, changed: Some[bytes] = ()) -> bool:
         with photos.database.transaction() as session:
             session.run("analyse_files")
 
-    mounts |= walk.mounts | {
-        os.fsencode(place)
-        for place in (Path(source.path), *Path(source.path).parents)
-        if os.path.ismount(place)
-    }
-    gone_mounts = {mount for mount in mounts if not os.path.ismount(mount)}
-    doubtful = (
-        walk.unreadable
-        | gone_mounts
-        | ({root} if known and _seems_away(source, len(known) == count == 1) else set())
-    )
+    # A link that once led to a photo is offline. Others have no stamp, and stay listed while the walk meets them.
+    passed = {path: why for path, why in walk.passed_over.items() if known.get(path, NO_STAMP) == NO_STAMP}
+    ended = [path for path, stamp in known.items() if stamp == NO_STAMP and path not in passed]
+    known = {path: stamp for path, stamp in known.items() if stamp != NO_STAMP}
+
+    mounts |= (mounted := _mounts(root))
+    gone_mounts = {mount for mount in mounts - mounted if not os.path.ismount(mount)}
+    seems_away = bool(known) and _seems_away(source, len(known) == count == 1)
+    doubtful = walk.unreadable | gone_mounts | ({root} if seems_away else set())
     away = {path for path in known if not doubtful.isdisjoint(_upwards(path))} if doubtful else set()
-    deleted = list(known.keys() - away)
+    deleted = [*(known.keys() - away), *ended]
     with photos.database.transaction() as session:
         session.run("lock_photos")
         for paths, is_offline in (away - offline, True), (offline - known.keys(), False):
@@ -69,12 +69,34 @@ def scan(photos: Collection, source: Source, changed: Some[bytes] = ()) -> bool:
                 session.run("mark_offline", paths=list(paths), offline=is_offline)
         if deleted:
             session.run("drop_files", paths=deleted)
+        if passed:
+            session.run(
+                "record_passed_over", source=source.id, paths=list(passed), reasons=list(passed.values())
+            )
         session.run(
             "record_mounts",
+            vanished=seems_away and not gone_mounts and root not in walk.unreadable,
             source=source.id,
             mounts=sorted(mounts if away or changed else mounts - gone_mounts),
         )
-    return bool(deleted)
+    return bool(deleted or away - offline)
+
+
+def follow_moves(photos: Collection, sources: Sequence[Source]) -> None:
+    """Look whether the files that turned up in these sources are still in the others that had them."""
+    with photos.database.transaction() as session:
+        twins: dict[int, list[bytes]] = dict(
+            session.rows("files_with_twins", sources=[s.id for s in sources])
+        )
+        others = [source for source in load_sources(session) if source.id in twins]
+    for source in others:
+        scan(photos, source, set(twins[source.id]))
+
+
+def _mounts(root: bytes) -> set[bytes]:
+    """The mount points in or above a folder. Only the system's table shows a bind mount."""
+    places = {os.fsencode(partition.mountpoint) for partition in psutil.disk_partitions(all=True)}
+    return {place for place in places if root in _upwards(place) or place in _upwards(root)}
 
 
 def _queue(photos: Collection, source: Source, files: Sequence[tuple[bytes, Stamp]]) -> None:

@@ -16,7 +16,7 @@ class Walk:
     def __init__(self, excludes: Excludes, barred: Container[bytes]) -> None:
         self._excludes, self._barred = excludes, barred
         self.unreadable: set[bytes] = set()  # What is under these is unknown, not gone.
-        self.mounts: set[bytes] = set()
+        self.passed_over: dict[bytes, str] = {}  # What may hold photos and was not looked into, and why.
 
     def files(self, top: bytes) -> Iterator[tuple[bytes, Stamp]]:
         try:
@@ -26,9 +26,9 @@ class Walk:
             return
         if stat.S_ISREG(found.st_mode):
             yield top, _stamp(found)
-        folders = [(top, found.st_dev)] if stat.S_ISDIR(found.st_mode) else []
+        folders = [top] if stat.S_ISDIR(found.st_mode) else []
         while folders:
-            folder, device = folders.pop()
+            folder = folders.pop()
             try:
                 with os.scandir(folder) as entries:
                     for entry in entries:
@@ -41,9 +41,9 @@ class Walk:
                             self._failed(path, error)
                             continue
                         if is_folder:
-                            folders.append((path, found.st_dev))
-                            if found.st_dev != device:
-                                self.mounts.add(path)
+                            folders.append(path)
+                        elif stat.S_ISDIR(found.st_mode):
+                            self.passed_over[path] = "it is a link to a folder. Add that folder as a source"
                         elif stat.S_ISREG(found.st_mode):
                             yield path, _stamp(found)
             except OSError as error:
@@ -51,8 +51,11 @@ class Walk:
 
     def _failed(self, path: bytes, error: OSError) -> None:
         # A link whose file is missing may point at a disk that is unplugged.
-        if not isinstance(error, FileNotFoundError | NotADirectoryError) or os.path.islink(path):
+        is_link = os.path.islink(path)
+        if is_link or not isinstance(error, FileNotFoundError | NotADirectoryError):
             self.unreadable.add(path)
+            cause = "it is a link that leads nowhere" if is_link else "it can't be read"
+            self.passed_over[path] = f"{cause}: {error.strerror}"
 
 
 def _stamp(found: os.stat_result) -> Stamp:

@@ -1,13 +1,14 @@
 """Photos, their analyses and their labels, to rows and back."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 
 import numpy as np
 from pgvector import HalfVector
 
+from ..analysis.recipe import Recipe
 from ..analysis.regions import Regions, geometry_type
 from ..analysis.result import Analysis
 from ..arrays import Array
@@ -32,6 +33,22 @@ class NewPhoto:
     analysis: Analysis
 
 
+@dataclass(frozen=True)
+class Analyses:
+    """What a recipe makes of some photos."""
+
+    ids: list[int]
+    regions: Regions
+    region_maps: list[bytes]  # PNG
+    signatures: list[Array]
+
+    @classmethod
+    def of(cls, analyses: Mapping[int, Analysis]) -> "Analyses":
+        every = analyses.values()
+        maps, signatures = [write_mask(one.region_map) for one in every], [one.signature for one in every]
+        return cls(list(analyses), Regions.join([one.regions for one in every]), maps, signatures)
+
+
 def store_photos(session: Session, state: State, photos: Sequence[NewPhoto]) -> None:
     """Store and label photos. One that is stored already is left as it is."""
     by_hash = {photo.hash: photo for photo in photos}
@@ -49,19 +66,45 @@ def store_photos(session: Session, state: State, photos: Sequence[NewPhoto]) -> 
     new = {photo_id: by_hash[digest].analysis for digest, photo_id, _ in added}
     thumbnails = ((photo_id, new[photo_id].thumbnail) for _, photo_id, has_one in added if not has_one)
     session.copy("copy_thumbnails", ["int8", "bytea"], thumbnails)
-    rows = ((i, a.regions.geometry.tobytes(), write_mask(a.region_map)) for i, a in new.items())
+    store_analyses(session, state, Analyses.of(new))
+    session.run("queue_meanings", ids=list(new))
+
+
+def store_analyses(session: Session, state: State, batch: Analyses) -> None:
+    """For photos that have none now."""
+    ids, regions = batch.ids, batch.regions
+    rows = zip(ids, map(np.void.tobytes, regions.geometry), batch.region_maps, strict=True)
     session.copy("copy_analyses", ["int8", "bytea", "bytea"], rows)
     session.copy(
-        "copy_appearances", ["int8", "bytea"], ((i, a.regions.codes.tobytes()) for i, a in new.items())
+        "copy_appearances", ["int8", "bytea"], zip(ids, map(np.ndarray.tobytes, regions.codes), strict=True)
     )
     session.copy(
-        "copy_signatures", ["int8", "halfvec"], ((i, HalfVector(a.signature)) for i, a in new.items())
+        "copy_signatures", ["int8", "halfvec"], zip(ids, map(HalfVector, batch.signatures), strict=True)
     )
-    regions = Regions.join([analysis.regions for analysis in new.values()])
-    store_parts(session, list(new), regions)
-    session.run("restamp", kinds=["signature"], ids=list(new))
-    session.run("queue_meanings", ids=list(new))
-    label_photos(session, state, list(new), regions)
+    store_parts(session, ids, regions)
+    session.run("restamp", kinds=["signature"], ids=ids)
+    label_photos(session, state, ids, regions)
+
+
+def store_next_analyses(session: Session, photos: Sequence[NewPhoto]) -> None:
+    """Set aside analyses by the collection's next recipe."""
+    for photo in photos:
+        analysis = photo.analysis
+        session.run(
+            "add_next_analysis",
+            hash=photo.hash,
+            geometry=analysis.regions.geometry.tobytes(),
+            codes=analysis.regions.codes.tobytes(),
+            region_map=write_mask(analysis.region_map),
+            signature=analysis.signature.astype("<f2").tobytes(),
+        )
+
+
+def load_next_analyses(session: Session, recipe: Recipe, ids: Sequence[int]) -> Analyses:
+    rows = session.rows("next_analyses", ids=list(ids))
+    found, geometries, codes, maps, signatures = ([row[column] for row in rows] for column in range(5))
+    vectors = [np.frombuffer(signature, "<f2") for signature in signatures]
+    return Analyses(found, unpack_regions(recipe, geometries, codes), maps, vectors)
 
 
 def store_parts(session: Session, ids: Sequence[int], regions: Regions) -> None:
@@ -82,9 +125,9 @@ def label_photos(session: Session, state: State, ids: Sequence[int], regions: Re
     session.run("restamp", kinds=["things"], ids=list(ids))
 
 
-def unpack_regions(state: State, geometries: Sequence[bytes], appearances: Sequence[bytes] = ()) -> Regions:
+def unpack_regions(recipe: Recipe, geometries: Sequence[bytes], appearances: Sequence[bytes] = ()) -> Regions:
     """Without `appearances`, the regions have appearance vectors of length 0."""
-    capacity, width = state.recipe.capacity, 0 if geometries and not appearances else state.recipe.width
+    capacity, width = recipe.capacity, 0 if geometries and not appearances else recipe.width
     codes = np.frombuffer(b"".join(appearances), np.int8).reshape(len(geometries), capacity, width)
     return Regions(np.frombuffer(b"".join(geometries), geometry_type(capacity)), codes)
 
@@ -109,7 +152,7 @@ def load_labelled(
     found, columns = load_columns(session, ids, *queries)
     unknown = np.zeros(len(found), labels_type(state.recipe.capacity))
     labels = unpack_labels(state, columns.pop()) if with_labels else unknown
-    return found, unpack_regions(state, *columns), labels
+    return found, unpack_regions(state.recipe, *columns), labels
 
 
 def load_analysis(session: Session, state: State, photo_id: int) -> tuple[Analysis, Array]:
@@ -118,7 +161,7 @@ def load_analysis(session: Session, state: State, photo_id: int) -> tuple[Analys
     if not rows:
         raise no_photo(photo_id)
     width, height, taken, thumbnail, vector, region_map, geometry, appearance, labels = rows[0]
-    regions = unpack_regions(state, [geometry], [appearance])
+    regions = unpack_regions(state.recipe, [geometry], [appearance])
     numbers = read_mask(region_map).astype(np.uint8)
     analysis = Analysis(
         width, height, taken, thumbnail, vector.to_numpy().astype(np.float16), numbers, regions

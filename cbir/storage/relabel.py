@@ -67,6 +67,6 @@ def relabel_photos(
     found, columns = load_columns(session, dropped, "geometries", "appearances")
     if not found:
         return None
-    regions = unpack_regions(state, *columns)
+    regions = unpack_regions(state.recipe, *columns)
     label_photos(session, state, found, regions)
     return found, regions

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from ..errors import BadInput, NotFound
+from ..files import whole_path
 from .database import Database
 from .session import Session
 
@@ -53,7 +54,7 @@ class Sources:
 
     def add(self, paths: Iterable[AnyPath], excludes: Sequence[str] | None = None) -> list[Source]:
         """Returns these sources, and those inside them. Without `excludes`, a known source keeps its own."""
-        roots = [_resolved(path) for path in paths]
+        roots = [whole_path(path) for path in paths]
         patterns = None if excludes is None else [os.fsencode(pattern) for pattern in excludes if pattern]
         with self._database.transaction() as session:
             session.run("lock_photos")
@@ -66,15 +67,43 @@ class Sources:
                     session.run("adopt_files", source=source, path=os.fsencode(root))
             return [s for s in load_sources(session) if any(map(Path(s.path).is_relative_to, roots))]
 
-    def remove(self, path: AnyPath) -> None:
-        """Take a source's photos out of the collection. The files, and what you taught from them, stay."""
+    def remove(self, path: AnyPath) -> Source | None:
+        """Take a source's photos out of the collection. The files, and what you taught from them, stay.
+
+        If it lies inside another source, that takes over its photos, and is returned.
+        """
+        root = whole_path(path)
         with self._database.transaction() as session:
             session.run("lock_photos")
-            if not session.run("drop_source", path=os.fsencode(_resolved(path))):
+            around = [source for source in load_sources(session) if root.is_relative_to(source.path)]
+            if not around or around[-1].path != str(root):
                 raise NotFound(
                     f"{path} is not a source. `cbir sources list` shows them; --exclude leaves out a part of one."
                 )
+            source = around.pop()
+            if around:
+                session.run("hand_files_over", source=source.id, heir=around[-1].id)
+            session.run("drop_source", path=os.fsencode(root))
             session.run("drop_homeless_photos")
+        return around[-1] if around else None
+
+    def follow_home(self, downloads: Path) -> None:
+        """Find the downloaded and dropped photos in `downloads`, after the collection's folder has moved."""
+        if not downloads.is_dir():
+            return
+        new = os.fsencode(downloads)
+        with self._database.transaction() as session:
+            for source in load_sources(session):
+                old = os.fsencode(source.path)
+                if old == new or Path(source.path).name != downloads.name:
+                    continue
+                # Their names hold a hash, so no other folder's files are found here.
+                some = (new + path[len(old) :] for path in session.column("some_files", source=source.id))
+                if any(map(os.path.exists, some)):
+                    session.run("lock_photos")
+                    heir = session.value("add_source", path=new, excludes=None)
+                    session.run("move_files", source=source.id, heir=heir, old=old, new=new)
+                    session.run("drop_source", path=old)
 
     def pause(self, paused: bool = True) -> None:
         with self._database.transaction() as session:
@@ -84,12 +113,3 @@ class Sources:
         """Queue the skipped files again, and return how many."""
         with self._database.transaction() as session:
             return session.run("retry_skipped")
-
-
-def _resolved(path: AnyPath) -> Path:
-    try:
-        if not os.fspath(path):
-            raise ValueError("it is empty")
-        return Path(path).expanduser().resolve()
-    except (ValueError, RuntimeError) as error:
-        raise BadInput(f"{os.fspath(path)!r} is not a path: {error}.") from error

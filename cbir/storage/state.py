@@ -1,6 +1,6 @@
 """The collection's recipe and pattern library, as of one version."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
@@ -15,11 +15,13 @@ class State:
     version: int
     recipe: Recipe
     library: Library
+    next_recipe: Recipe | None = None  # Chosen, and waiting until every photo has been analysed by it.
     words: dict[object, Word] = field(default_factory=dict, compare=False)  # Those learnt on the spot.
 
     @property
     def choices(self) -> dict[str, str]:
-        return msgspec.structs.asdict(self.recipe) | msgspec.structs.asdict(self.library.method)
+        recipe = self.next_recipe or self.recipe
+        return msgspec.structs.asdict(recipe) | msgspec.structs.asdict(self.library.method)
 
 
 class StateCache:
@@ -30,12 +32,12 @@ class StateCache:
 
     def get(self, session: Session, hold: bool = False) -> State:
         """With `hold`, the state can't change until the session's transaction ends."""
-        version, state = session.value("hold_collection" if hold else "collection_version"), self._state
+        ((version, waiting),) = session.rows("hold_collection" if hold else "collection_version")
+        state, decode = self._state, msgspec.json.decode
         if state is None or state.version != version:
             ((version, recipe, library),) = session.rows("collection")
-            decode = msgspec.json.decode
             self._state = state = State(version, decode(recipe, type=Recipe), decode(library, type=Library))
-        return state
+        return replace(state, next_recipe=decode(waiting, type=Recipe)) if waiting else state
 
 
 def create_state(session: Session) -> None:
@@ -49,3 +51,8 @@ def create_state(session: Session) -> None:
 
 def save_state(session: Session, recipe: Recipe, library: Library) -> None:
     session.run("update_collection", recipe=msgspec.json.encode(recipe), library=msgspec.json.encode(library))
+
+
+def choose_next_recipe(session: Session, recipe: Recipe | None) -> None:
+    """Any analyses that were set aside for an earlier choice are dropped."""
+    session.run("choose_next_recipe", recipe=recipe and msgspec.json.encode(recipe))

@@ -7,46 +7,54 @@ from msgspec.structs import replace
 
 from ..analysis.recipe import Recipe
 from ..analysis.regions import Regions
-from ..analysis.tasks import Analyse
-from ..analysis.workers import Workers, in_order
 from ..errors import BadInput
 from ..progress import Progress
 from ..recognition.library import Library, Method, starter_library
-from ..storage.photos import sample_photos
 from ..storage.session import Session
-from ..storage.state import State, save_state
-from .marks import SAMPLE, fit_to_marks, taught_names
+from ..storage.state import State, choose_next_recipe, save_state
+from .marks import fit_to_marks
 from .sets import teach_sets_again
 
 
 def configure(session: Session, state: State, changes: Mapping[str, str], progress: Progress) -> None:
-    recipe, method = chosen(state, changes)
-    if (recipe, method) != (state.recipe, state.library.method):
-        save_state(session, recipe, converted(session, state, recipe, method, progress))
-    if recipe != state.recipe:
-        for step in "lock_photos", "forget_analyses", "queue_unanalysed":
-            session.run(step)
+    """A new method holds at once. A new recipe holds once the photos are analysed by it; see renewal.py."""
+    recipe, method = _chosen(state, changes)
+    session.run("lock_collection")
+    at_once = state.recipe if session.value("has_analyses") else recipe
+    if (at_once, method) != (state.recipe, state.library.method):
+        save_state(session, at_once, refitted(session, state, at_once, method, progress))
+    if (later := None if recipe == at_once else recipe) != state.next_recipe:
+        choose_next_recipe(session, later)
+        if later:
+            session.run("lock_photos")
+            session.run("queue_unrenewed")
 
 
-def chosen(state: State, changes: Mapping[str, str]) -> tuple[Recipe, Method]:
+def _chosen(state: State, changes: Mapping[str, str]) -> tuple[Recipe, Method]:
     current = state.choices
     if unknown := changes.keys() - current.keys():
         raise BadInput(f"There is no choice called {min(unknown)!r}. There are: {', '.join(current)}.")
     try:
-        return msgspec.convert(current | dict(changes), Recipe), msgspec.convert(
-            current | dict(changes), Method
-        )
-    except msgspec.ValidationError as error:
+        choices = current | dict(changes)
+        return msgspec.convert(choices, Recipe), msgspec.convert(choices, Method)
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise BadInput(f"Can't use that choice: {error}.") from error
 
 
-def converted(session: Session, old: State, recipe: Recipe, method: Method, progress: Progress) -> Library:
-    """The library, with each pattern fitted again from where it came from."""
+def refitted(
+    session: Session,
+    old: State,
+    recipe: Recipe,
+    method: Method,
+    progress: Progress,
+    sample: Regions | None = None,
+) -> Library:
+    """The library, with each pattern fitted again from where it came from, and sharpened again by its marks.
+
+    `sample` stands in for the stored analyses, where those are of another recipe.
+    """
     library = replace(old.library, encoder=recipe.encoder, method=method)
-    if (
-        recipe == old.recipe
-        and replace(method, refinement=old.library.method.refinement) == old.library.method
-    ):
+    if recipe == old.recipe and replace(old.library.method, refinement=method.refinement) == method:
         return library
     starter = starter_library(recipe.encoder, method.recogniser)
     library = library.with_patterns(
@@ -55,22 +63,5 @@ def converted(session: Session, old: State, recipe: Recipe, method: Method, prog
         if pattern.origin == "starter" and (fresh := starter.find(pattern.starter_name or pattern.name))
     )
     library = teach_sets_again(session, recipe, library, progress)
-    names = [name for name in sorted(taught_names(session)) if library.find(name)]
-    if not names:
-        return library
-    sample = None if recipe == old.recipe else _sample_from_thumbnails(session, old, recipe, progress)
-    return fit_to_marks(session, State(old.version, recipe, library), names, sample)
-
-
-def _sample_from_thumbnails(session: Session, old: State, recipe: Recipe, progress: Progress) -> Regions:
-    ids, batches = (
-        sample_photos(session, old, SAMPLE // 2)[0],
-        [Regions.none(recipe.capacity, recipe.width)],
-    )
-    with Workers() as workers:
-        for _, future in in_order(
-            workers, ((i, session.value("thumbnail", id=i)) for i in ids), Analyse(recipe)
-        ):
-            batches.append(future.result().regions)
-            progress("Sampling", len(batches) - 1, len(ids))
-    return Regions.join(batches)
+    names = [name for name in session.column("sharpened_names") if library.find(name)]
+    return fit_to_marks(session, State(old.version, recipe, library), names, sample) if names else library

@@ -1,9 +1,13 @@
 -- name: collection_version
-SELECT version FROM collection
+SELECT version, next_recipe FROM collection
 
 -- name: hold_collection
 -- Until this transaction ends, the recipe and the library stay as they are.
-SELECT version FROM collection FOR SHARE
+SELECT version, next_recipe FROM collection FOR SHARE
+
+-- name: lock_collection
+-- Until this transaction ends, no photo is stored or labelled.
+SELECT FROM collection FOR UPDATE
 
 -- name: collection
 SELECT version, recipe, library FROM collection
@@ -20,16 +24,18 @@ SELECT pg_advisory_xact_lock(hashtext('cbir'), 2)
 UPDATE collection SET version = nextval('collection_version'), recipe = %(recipe)s, library = %(library)s
 
 -- name: status
-SELECT count(*) FILTER (WHERE state = 'photo'),
+SELECT count(photo_id),
        count(*) FILTER (WHERE state = 'skipped') + (SELECT count(*) FROM download WHERE name IS NULL),
-       count(*) FILTER (WHERE state = 'pending'),
+       greatest(count(*) FILTER (WHERE state = 'pending'), (SELECT count(next_recipe) FROM collection)),
        count(*) FILTER (WHERE state = 'other'),
-       count(*) FILTER (WHERE state = 'photo' AND offline),
+       count(photo_id) FILTER (WHERE offline),
        (SELECT count(*) FROM labelling WHERE version < (SELECT version FROM collection)),
        (SELECT paused FROM daemon),
        coalesce((SELECT CASE WHEN ready THEN 'on' ELSE 'preparing' END FROM words), 'off'),
        (SELECT count(*) FROM meaning_queue),
-       (SELECT problem FROM words)
+       (SELECT problem FROM words),
+       count(*) FILTER (WHERE state = 'other' AND encode(path, 'escape')
+                        ~* '\.(mp4|m4v|mov|qt|avi|mkv|webm|wmv|mpe?g|m2?ts|3g[p2]|flv|ogv|vob|insv|lrv)$')
 FROM location
 
 -- name: skipped

@@ -48,7 +48,7 @@ FROM meaning WHERE
 -- include: among
 
 -- name: homeless_photos
-SELECT id FROM photo WHERE homeless
+SELECT id FROM photo WHERE homeless AND NOT purged
 
 -- name: copy_parts
 COPY part (photo_id, parts) FROM STDIN (FORMAT BINARY)

@@ -53,6 +53,5 @@ ORDER BY hash LIMIT %(count)s
 -- name: labelled_ids
 SELECT photo_id FROM labelling WHERE patterns && %(patterns)s::int[] LIMIT %(count)s
 
--- name: forget_analyses
-WITH gone AS (DELETE FROM analysis RETURNING photo_id AS id)
--- include: restamp_gone
+-- name: sharpened_names
+SELECT DISTINCT names[2] FROM lesson WHERE kind IN ('example', 'counter') ORDER BY 1

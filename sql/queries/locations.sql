@@ -16,6 +16,22 @@ SET source_id = excluded.source_id, size = excluded.size, modified = excluded.mo
     state = 'pending', reason = NULL, claimed_by = NULL, archive_id = NULL
 WHERE (location.size, location.modified, location.changed) <> (excluded.size, excluded.modified, excluded.changed)
 
+-- name: record_passed_over
+-- What a scan could not follow or go into is listed with the skipped files, under a size that no file has.
+INSERT INTO location (source_id, path, size, modified, changed, state, reason)
+SELECT %(source)s, path, -1, -1, -1, 'skipped', reason
+FROM unnest(%(paths)s::bytea[], %(reasons)s::text[]) AS passed (path, reason)
+WHERE EXISTS (SELECT FROM source WHERE id = %(source)s)
+ON CONFLICT (sha256(path)) DO UPDATE SET reason = excluded.reason WHERE location.reason <> excluded.reason
+
+-- name: files_with_twins
+-- In other sources than these, the files whose photo has a later file here. They may have been moved.
+SELECT source_id, array_agg(DISTINCT coalesce((SELECT path FROM location WHERE id = old.archive_id), path))
+FROM location AS old
+WHERE source_id <> ALL (%(sources)s) AND NOT offline
+  AND EXISTS (SELECT FROM location WHERE photo_id = old.photo_id AND id > old.id AND source_id = ANY (%(sources)s))
+GROUP BY source_id
+
 -- name: analyse_files
 -- Until the planner knows that the queue is long, it would sort all of it for each claim.
 ANALYZE location
@@ -87,6 +103,7 @@ SELECT EXISTS (SELECT FROM location WHERE state = 'pending' AND archive_id IS NU
 WITH settled AS (
     UPDATE location
     SET state = CASE WHEN done.state = 'photo' AND analysis.photo_id IS NULL THEN 'pending' ELSE done.state END,
+        previous_id = CASE WHEN done.state <> 'photo' THEN coalesce(location.photo_id, previous_id) END,
         photo_id = analysis.photo_id, reason = done.reason, claimed_by = NULL, offline = done.unread,
         changed = CASE WHEN done.unread THEN -1 ELSE changed END
     FROM unnest(%(ids)s::bigint[], %(states)s::text[], %(hashes)s::bytea[], %(reasons)s::text[], %(unread)s::bool[])
@@ -100,14 +117,6 @@ WITH settled AS (
 )
 SELECT count(*) FROM settled
 
--- name: drop_homeless_photos
--- A waiting file of the same size may be this photo, moved. Then its analysis is kept for that, out of sight.
-UPDATE photo SET homeless = true WHERE NOT homeless AND NOT EXISTS (SELECT FROM location WHERE photo_id = photo.id);
-WITH gone AS (
-    DELETE FROM photo WHERE homeless AND size NOT IN (SELECT size FROM location WHERE state = 'pending') RETURNING id
-)
--- include: restamp_gone
-
 -- name: queue_unanalysed
 WITH lacking AS (
     SELECT id, archive_id FROM location
@@ -118,4 +127,4 @@ WHERE id IN (SELECT id FROM lacking UNION SELECT archive_id FROM lacking)
 
 -- name: retry_skipped
 UPDATE location SET state = 'pending', reason = NULL
-WHERE id IN (SELECT coalesce(archive_id, id) FROM location WHERE state = 'skipped')
+WHERE id IN (SELECT coalesce(archive_id, id) FROM location WHERE state = 'skipped' AND size >= 0)

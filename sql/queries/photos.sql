@@ -3,20 +3,24 @@
 SELECT pg_advisory_xact_lock(hashtext('cbir'), 3)
 
 -- name: analysed_photos
-SELECT id, hash FROM photo JOIN analysis ON photo_id = id WHERE hash = ANY (%(hashes)s)
+SELECT id, hash, EXISTS (SELECT FROM next_analysis WHERE photo_id = id) FROM photo JOIN analysis ON photo_id = id WHERE hash = ANY (%(hashes)s)
 
 -- name: add_photos
--- Returns those that still need their analysis stored.
+-- Returns those that still need their analysis stored, and whether each has its thumbnail.
 WITH added AS (
     INSERT INTO photo (hash, size, width, height, taken)
     SELECT * FROM unnest(
         %(hashes)s::bytea[], %(sizes)s::bigint[], %(widths)s::int[], %(heights)s::int[], %(taken)s::timestamp[]
     )
-    ON CONFLICT (hash) DO UPDATE SET size = excluded.size
+    ON CONFLICT (hash) DO UPDATE
+    SET size = excluded.size, width = excluded.width, height = excluded.height, taken = excluded.taken, purged = false
+    WHERE NOT EXISTS (SELECT FROM thumbnail WHERE photo_id = photo.id)  -- Or else the analysis may be of that.
     RETURNING hash, id
 )
-SELECT hash, id, EXISTS (SELECT FROM thumbnail WHERE photo_id = id)
-FROM added WHERE NOT EXISTS (SELECT FROM analysis WHERE photo_id = id)
+SELECT hash, id, false FROM added WHERE NOT EXISTS (SELECT FROM analysis WHERE photo_id = id)
+UNION ALL
+SELECT hash, id, true FROM photo JOIN thumbnail ON photo_id = id
+WHERE hash = ANY (%(hashes)s) AND NOT EXISTS (SELECT FROM analysis WHERE photo_id = id)
 
 -- name: copy_thumbnails
 COPY thumbnail (photo_id, jpeg) FROM STDIN (FORMAT BINARY)
@@ -71,6 +75,9 @@ FROM photo JOIN location ON photo_id = photo.id
 LEFT JOIN download ON split_part(name, '/', 2) = split_part(encode(path, 'escape'), '/', -1)
 WHERE photo.id = ANY (%(ids)s)
 GROUP BY photo.id
+
+-- name: region_map
+SELECT region_map FROM analysis WHERE photo_id = %(id)s
 
 -- name: thumbnail
 SELECT jpeg FROM thumbnail WHERE photo_id = %(id)s

@@ -4,6 +4,9 @@ SELECT name, page, query FROM saved_search ORDER BY lower(name)
 -- name: save_search
 INSERT INTO saved_search VALUES (%(name)s, %(page)s, %(query)s) ON CONFLICT DO NOTHING
 
+-- name: revise_saved_search
+UPDATE saved_search SET query = %(query)s WHERE name = %(name)s
+
 -- name: drop_saved_search
 DELETE FROM saved_search WHERE name = %(name)s
 

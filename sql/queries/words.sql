@@ -7,7 +7,7 @@ SELECT EXISTS (SELECT FROM words)
 -- name: turn_words_on
 WITH queued AS (
     INSERT INTO meaning_queue
-    SELECT id FROM photo WHERE NOT EXISTS (SELECT FROM meaning WHERE photo_id = id)
+    SELECT id FROM photo WHERE NOT purged AND NOT EXISTS (SELECT FROM meaning WHERE photo_id = id)
     ON CONFLICT DO NOTHING
 )
 INSERT INTO words (ready) VALUES (%(ready)s)
@@ -58,7 +58,7 @@ SELECT photo_id, halfvec_send(vector) FROM meaning WHERE
 
 -- name: coverage
 -- Rounded down, so that 1 means every photo.
-SELECT CASE WHEN waiting = 0 THEN 1 ELSE floor(1000 - 1000.0 * waiting / (SELECT count(*) FROM photo)) / 1000 END::float8
+SELECT CASE WHEN waiting = 0 THEN 1 ELSE floor(1000 - 1000.0 * waiting / (SELECT count(*) FROM photo WHERE NOT purged)) / 1000 END::float8
 FROM (SELECT count(*) AS waiting FROM meaning_queue) AS queue
 
 -- name: must_leave_words

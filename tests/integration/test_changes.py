@@ -8,6 +8,8 @@ import pytest
 from pictures import encoded, sample, write_samples
 from running import cli, names
 
+from cbir import Collection
+
 
 @pytest.fixture
 def folder(empty, tmp_path):
@@ -89,3 +91,59 @@ def test_an_original_that_was_replaced_is_not_handed_out(empty, folder):
         path.write_text("secret")
     with pytest.raises(ValueError, match="not where it was"):
         empty.original(1)
+
+
+@pytest.mark.parametrize("moves", ["the folder", "its files"])
+def test_a_source_that_was_moved_leaves_no_offline_twins(empty, folder, moves):
+    before, new = {hit.id for hit in empty.search()}, folder.with_name("disk2")
+    if moves == "the folder":
+        folder.rename(new)
+    else:
+        shutil.copytree(folder, new)
+        for path in folder.iterdir():
+            path.unlink()
+    for paths in [new], []:
+        assert "collection: 2\n" in cli("ingest", *paths)
+        assert {hit.id for hit in empty.search()} == before and not empty.duplicates()
+
+
+def test_a_file_that_moved_to_another_source_leaves_its_old_one(empty, folder, tmp_path):
+    (folder / "cat.jpg").rename(write_samples(tmp_path / "other", []) / "cat.jpg")
+    assert "collection: 2\n" in cli("ingest", tmp_path / "other")
+
+
+def test_copies_on_an_unplugged_disk_stay_listed(empty, tmp_path, mount):
+    cli("ingest", card := write_samples(mount(tmp_path / "card"), ["cat", "rocket"]))
+    shutil.copytree(card, tmp_path / "copied")
+    subprocess.run(["umount", card], check=True)
+    assert "collection: 4, of which 2 offline" in cli("ingest", tmp_path / "copied")
+
+
+def test_a_bind_mount_that_goes_deletes_nothing(empty, folder, tmp_path, mount):
+    write_samples(tmp_path / "elsewhere", ["coffee"])
+    subprocess.run(["umount", mount(folder / "bound")], check=True)
+    subprocess.run(["mount", "--bind", tmp_path / "elsewhere", folder / "bound"], check=True)
+    cli("ingest")
+    subprocess.run(["umount", folder / "bound"], check=True)
+    assert "collection: 3, of which 1 offline" in cli("ingest")
+
+
+def test_removing_a_source_inside_another_keeps_its_photos(empty, folder):
+    cli("ingest", write_samples(folder / "inner", ["coffee"]))
+    before = empty.search()
+    assert empty.sources.remove(folder / "inner").path == str(folder) and empty.search() == before
+    cli("ingest")
+    assert empty.search() == before and len(empty.sources.all()) == 1
+
+
+def test_dropped_photos_move_with_the_collections_folder(empty, home, tmp_path):
+    dropped = write_samples(home / "downloads/dropped", ["cat"])
+    cli("ingest", dropped.parent, write_samples(tmp_path / "mine/downloads", ["rocket"]))
+    before = [hit.id for hit in empty.search()]
+    with Collection(home.rename(tmp_path / "moved")) as moved:
+        hits = moved.search()
+        assert [hit.id for hit in hits] == before and all(moved.original(hit.id) for hit in hits)
+        assert {hit.path for hit in hits} == {
+            f"{tmp_path}/moved/downloads/dropped/cat.jpg",
+            f"{tmp_path}/mine/downloads/rocket.jpg",
+        }

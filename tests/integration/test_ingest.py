@@ -60,7 +60,9 @@ def test_content_decides_and_other_files_are_only_counted(empty, folder):
     with (folder / "film.mp4").open("wb") as film:
         film.write(b"\0\0\0\x18ftypmp42")
         film.truncate(2**40)  # Sparse. Reading it all would never end.
-    assert "collection: 3\nSkipped: 0\nFiles that aren't images: 2" in cli("ingest", folder)
+    assert "collection: 3\nSkipped: 0\nFiles that aren't images: 2, of which 1 video," in cli(
+        "ingest", folder
+    )
 
 
 def test_a_second_run_reads_nothing_that_is_unchanged(empty, folder, monkeypatch):
@@ -118,6 +120,13 @@ def test_links_special_files_and_unreadable_folders_stop_nothing(empty, folder, 
     os.mkfifo(folder / "pipe.jpg")
     cli("ingest", folder)
     assert paths(empty, folder) == ["cat.jpg", "link.jpg", "locked/rocket.jpg"]
+    assert reasons().keys() == {"loop", "self.jpg", "broken.jpg"}
+    assert "leads nowhere" in reasons()["broken.jpg"] and "link to a folder" in reasons()["loop"]
+    cli("skipped", "--retry")
+    (folder / "loop").unlink()
+    (folder / "nowhere").write_text("found")
+    cli("ingest", folder)
+    assert reasons().keys() == {"self.jpg", "broken.jpg"} and "not an image" in reasons()["broken.jpg"]
 
     def refuse(path, scandir=os.scandir):  # Root can read any folder, so a mode wouldn't do.
         if os.fsdecode(path).endswith("locked"):
@@ -126,6 +135,7 @@ def test_links_special_files_and_unreadable_folders_stop_nothing(empty, folder, 
 
     monkeypatch.setattr(os, "scandir", refuse)
     assert "collection: 3, of which 1 offline" in cli("ingest", folder)
+    assert "Permission denied" in reasons()["locked"]
 
 
 def test_other_programs_thumbnails_and_patterns_are_left_out(empty, folder):

@@ -151,5 +151,7 @@ def save_search(body: SavedSearch) -> Done:
 def delete_search(body: SearchName) -> Done:
     """Forget a saved search."""
     with collection().database.transaction() as session:
+        session.run("lock_photos")
         session.run("drop_saved_search", name=tidy(body.name))
+        session.run("drop_homeless_photos")  # It may have kept a deleted example.
     return Done()

@@ -33,11 +33,12 @@ function source({ path, excludes, photos, pending, skipped, offline }) {
 
 addEventListener(
   "status",
-  doing("", async ({ detail: { paused } }) => {
+  doing("", async ({ detail: { paused, videos } }) => {
     Object.assign(byId("pause"), { textContent: paused ? "Resume ingestion" : "Pause ingestion", hidden: false, onclick: setPaused(!paused) });
     const [{ sources }, { skipped }] = await Promise.all([call("/sources"), call("/skipped")]);
     fill("sources", sources, source, "No folder yet. Type the path of one below.");
     fill("skipped", skipped, ({ path, reason }) => html("li", { class: "card" }, path, html("p", { class: "quiet" }, reason)), "Every image could be read.");
+    byId("videos").textContent = videos ? `${counted(videos, "video")} left out: cbir searches photos only.` : "";
     byId("retry").hidden = !skipped.length;
   }),
 );
