@@ -12,6 +12,7 @@ from PIL import Image
 
 from ..arrays import Array
 from ..errors import BadInput
+from ..files import expanded_path
 from . import names
 
 LAYOUT = "A labelled set is a folder with images/ID.jpg, masks/ID.png and classes.txt."
@@ -50,14 +51,11 @@ class LabelledSet:
 
 
 def open_set(folder: str | os.PathLike[str]) -> LabelledSet:
+    path = expanded_path(folder)
     try:
-        return _read_set(Path(folder).expanduser())
-    except BadInput:
-        raise
-    except (OSError, ValueError, RuntimeError) as error:  # The last two: a NUL, and `~` with no such user.
-        path = os.fspath(getattr(error, "filename", None) or folder)
-        reason = str(getattr(error, "strerror", None) or error).rstrip(".")
-        raise BadInput(f"Can't read {path[:300]!r}: {reason}. {LAYOUT}") from error
+        return _read_set(path)
+    except OSError as error:
+        raise BadInput(f"Can't read {error.filename or path}: {error.strerror}.") from error
 
 
 def _listed(folder: Path) -> list[Path]:

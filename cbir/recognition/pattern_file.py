@@ -1,7 +1,6 @@
 """Patterns and rules as TOML, for people to read, write and pass on. It is plain data: nothing in it runs."""
 
 import json
-import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -45,11 +44,12 @@ def parse(data: str | bytes) -> PatternFile:
         text = (data.encode() if isinstance(data, str) else data).decode("utf-8-sig")
     except UnicodeError as error:
         raise BadInput("The pattern file is not UTF-8 text. Save it as UTF-8.") from error
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # As text copied from a web page has.
     lines = [line.strip() for line in text.splitlines()]
     if lines.count(FIRST_LINE) > lines.count(LAST_LINE):
         raise _cut_off(f"it lacks the last line, {LAST_LINE!r}")
     try:
-        file = msgspec.toml.decode(re.sub(r"\r+\n?", "\n", text), type=PatternFile)
+        file = msgspec.toml.decode(text, type=PatternFile)
     except (msgspec.MsgspecError, RecursionError) as error:
         raise BadInput(f"Can't use the pattern file: {error}. docs/patterns.md shows the format.") from error
     # Exports of cbir 0.4 start with the comment on rules, and have no last line to look for.

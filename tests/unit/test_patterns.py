@@ -124,6 +124,10 @@ def test_an_export_with_no_end_mark_is_read_unless_it_lost_its_scale(end):
         read(text.rpartition(end)[0])
 
 
+def test_a_file_copied_from_a_web_page_reads_the_same():
+    assert read(TABLE_1.decode().replace(" ", "\N{NO-BREAK SPACE}")) == read(TABLE_1)
+
+
 def test_a_file_saved_on_windows_reads_the_same():
     assert read(b"\xef\xbb\xbf" + TABLE_1.replace(b"\n", b"\r\n").replace(b"solidity", b"Solidity")) == read(
         TABLE_1
