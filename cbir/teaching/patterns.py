@@ -163,7 +163,10 @@ class Patterns:
                 "A rules file has a list called rules, and no patterns. `cbir patterns rules` prints one."
             )
         with self._editing() as (session, state):
-            bare = changed(state.library, rules=changed(state.library.rules, pairs=()))
+            # The rules of deleted patterns aren't shown for editing, so they stay.
+            rules, shown = state.library.rules, set(state.library.active_rules)
+            waiting = tuple(rule for rule in rules.pairs if rule not in shown)
+            bare = changed(state.library, rules=changed(rules, pairs=waiting))
             _save(session, state, importing.with_rules(bare, file))
 
     def suggestions(self) -> list[Suggestion]:

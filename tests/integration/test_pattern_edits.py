@@ -30,6 +30,14 @@ def test_export_delete_and_import_restore_the_starters_water(empty, tmp_path):
         assert (empty.labels(), empty.patterns.rules()) == before
 
 
+def test_editing_the_rules_spares_those_of_a_deleted_pattern(empty):
+    before, text = set(empty.state.library.active_rules), empty.patterns.export("water")
+    empty.patterns.delete("water")
+    empty.patterns.set_rules(empty.patterns.rules())
+    empty.patterns.import_(text[text.index("[[pattern]]") :])
+    assert set(empty.state.library.active_rules) == before
+
+
 def test_a_taught_pattern_is_replaced_only_when_asked(photos, client, tmp_path):
     before, file = photos.state, tmp_path / "brick.toml"
     file.write_text(RED_BRICK)
@@ -93,7 +101,7 @@ def test_a_rename_doesnt_take_the_lessons_of_a_deleted_class(photos):
 
 @pytest.mark.parametrize("folder", ["x" * 300, "a\0b", "~nosuchuser/set"], ids=["long", "NUL", "no user"])
 def test_a_path_that_the_system_refuses_is_told_why(empty, folder):
-    with pytest.raises(BadInput, match="Can't read"):
+    with pytest.raises(BadInput, match=r"too long|NUL|no user"):
         empty.patterns.teach_set(folder)
 
 
@@ -102,5 +110,5 @@ def test_masks_that_cant_be_listed_are_not_taken_for_none(empty, labelled_set, m
         raise PermissionError(13, "Permission denied", os.fspath(path))
 
     monkeypatch.setattr("pathlib.Path.iterdir", refuse)  # Modes don't stop root.
-    with pytest.raises(BadInput, match="masks': Permission denied"):
+    with pytest.raises(BadInput, match="masks: Permission denied"):
         empty.patterns.teach_set(labelled_set)
