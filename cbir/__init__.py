@@ -1,5 +1,6 @@
 """Content-based image retrieval: find a photo by example, or by sketching what was where."""
 
+import os
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,10 @@ __all__ = ["BadInput", "CbirError", "Collection", "DatabaseAway", "NotFound", "U
 
 if sys.platform == "win32":
     raise SystemExit("cbir runs on Linux and macOS. On Windows, use it inside WSL (wsl --install) or Docker.")
+
+# ONNX Runtime and the Hugging Face hub's clients report usage unless told not to, and they read these as they
+# are imported. Workers inherit them.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 
 def __getattr__(name: str) -> Any:

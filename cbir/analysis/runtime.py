@@ -34,7 +34,7 @@ def _file(graph: Callable[[bool], Path], quantised: bool) -> Path:
 def session(graph: Path, provider: str) -> Any:
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # For a program that imported ONNX Runtime before cbir.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1 if is_worker else threads()
     # A thread that slept between operators would be no help. One that kept spinning would hold up other requests.
