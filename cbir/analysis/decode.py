@@ -11,7 +11,13 @@ from functools import lru_cache
 import numpy as np
 from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
+from ..arrays import Array
 from ..errors import Unreadable
+from .cicp import Cicp, find_cicp
+from .colour_spaces import is_srgb, to_srgb
+from .faults import Fault
+from .formats import image_format
+from .jpeg import with_end_marker
 from .readers import open_image
 
 THUMBNAIL_SIDE = 384  # Fills a gallery tile on a dense screen, and 12 megapixels at 1/8 scale still cover it.
@@ -40,16 +46,15 @@ class Picture:
 def decode(data: bytes, side: int) -> Picture:
     """The picture in `data`, or its first frame, shrunk so that its longer side is at most `side`."""
     try:
-        image, (width, height) = open_image(data)
-        scale = min(1, side / max(image.size))
-        image.draft(None, (max(1, round(image.width * scale)), max(1, round(image.height * scale))))
-        image.load()
+        image, (width, height) = _loaded(data, side)
         orientation, taken = _metadata(image)
-        profile, image = image.info.get("icc_profile"), _in_8_bits(image)
+        profile, cicp = image.info.get("icc_profile"), find_cicp(image, data)
+        image = _in_8_bits(image)
         image.thumbnail((side, side))
-        pixels = _on_white(_in_srgb(image, profile), image)
     except Unreadable:
         raise
+    except (ImportError, MemoryError) as error:
+        raise Fault.of(error) from error
     except UnidentifiedImageError as error:
         raise Unreadable(
             "the image is damaged or cut off in its header, or of a kind that cbir can't decode"
@@ -58,6 +63,7 @@ def decode(data: bytes, side: int) -> Picture:
         raise Unreadable(
             f"the image is damaged or cut off ({' '.join(str(error).split()) or type(error).__name__})"
         ) from error
+    pixels = _on_white(_in_srgb(image, profile, cicp), image)
     if orientation in TURNS:
         pixels = pixels.transpose(TURNS[orientation])
         width, height = (height, width) if orientation >= 5 else (width, height)
@@ -73,6 +79,24 @@ def to_jpeg(pixels: Image.Image, side: int = THUMBNAIL_SIDE, quality: int = 80) 
     file = io.BytesIO()
     pixels.save(file, "JPEG", quality=quality)
     return file.getvalue()
+
+
+def _loaded(data: bytes, side: int) -> tuple[Image.Image, tuple[int, int]]:
+    """As `open_image`, with the pixels decoded at the smallest scale that covers `side`."""
+
+    def load(data: bytes) -> tuple[Image.Image, tuple[int, int]]:
+        image, size = open_image(data)
+        scale = min(1, side / max(image.size))
+        image.draft(None, (max(1, round(image.width * scale)), max(1, round(image.height * scale))))
+        image.load()
+        return image, size
+
+    try:
+        return load(data)
+    except OSError:
+        if image_format(data) == "jpeg" and (mended := with_end_marker(data)):
+            return load(mended)
+        raise
 
 
 def _metadata(image: Image.Image) -> tuple[int, datetime | None]:
@@ -93,11 +117,7 @@ def _in_8_bits(image: Image.Image) -> Image.Image:
     """As L, LA, RGB, RGBA or CMYK, which all scale smoothly."""
     if image.mode[0] in "IF":
         values = np.asarray(image)
-        top = (
-            65535
-            if image.mode.startswith("I;16")
-            else next(t for t in (1, 255, 65535, np.inf) if np.nanmax(values) <= t)
-        )
+        top = 65535 if image.mode.startswith("I;16") else _white_level(values)
         grey = Image.fromarray(
             np.nan_to_num(values * np.float32(255 / top) + 0.5).clip(0, 255).astype(np.uint8)
         )
@@ -109,9 +129,23 @@ def _in_8_bits(image: Image.Image) -> Image.Image:
     return image if image.mode == mode else image.convert(mode)
 
 
-def _in_srgb(image: Image.Image, profile: object) -> Image.Image:
+def _white_level(values: Array) -> float:
+    """Floats and 32-bit integers have no fixed range. Take the customary one that the picture fills."""
+    finite = values[np.isfinite(values)]
+    # A few highlights, or a filter's overshoot, may lie above white.
+    bright = float(np.percentile(finite, 99)) if finite.size else 0
+    if bright <= 1:
+        return 1
+    return next((top for top in (255, 65535) if top / 4 <= bright <= top), bright)
+
+
+def _in_srgb(image: Image.Image, profile: object, cicp: Cicp | None) -> Image.Image:
     opaque = image.convert(image.mode.removesuffix("A"))
-    if isinstance(profile, bytes) and (transform := _transform(profile, opaque.mode)):
+    transform = _transform(profile, opaque.mode) if isinstance(profile, bytes) else None
+    # A profile says more than a CICP, but it can't describe light that is brighter than white.
+    if cicp and not is_srgb(cicp) and (cicp.is_hdr or not transform):
+        return Image.fromarray(to_srgb(np.asarray(opaque.convert("RGB")), cicp))
+    if transform:
         return transform.apply(opaque)
     return opaque.convert("RGB")
 

@@ -1,5 +1,6 @@
 import io
 import struct
+import sys
 import tracemalloc
 import zlib
 from datetime import datetime
@@ -10,12 +11,13 @@ import pillow_jxl  # noqa: F401
 import pytest
 import tifffile
 from pictures import encoded, sample
-from PIL import ExifTags, Image, ImageCms
+from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 from running import public_data
 
 from cbir import Unreadable
 from cbir.analysis.analyse import analyse
 from cbir.analysis.decode import TURNS, decode
+from cbir.analysis.faults import Fault
 from cbir.analysis.readers import jxl_size
 from cbir.analysis.recipe import Recipe
 
@@ -47,6 +49,77 @@ def test_each_format_and_its_cut_off_download(form):
     assert_looks_like(data)
     with pytest.raises(Unreadable, match="cut off"):
         decode(data[: len(data) // 2], 384)
+
+
+JPEG_KINDS = [{}, {"progressive": True}, {"restart_marker_rows": 1}, {"optimize": True, "subsampling": 0}]
+
+
+@pytest.mark.parametrize("options", JPEG_KINDS)
+@pytest.mark.parametrize("trailer", [b"", b"\xff", b"\0\0maker's notes\xff\xc4\0\1SEFT"])
+def test_a_jpeg_that_lacks_only_its_end_marker_is_read(options, trailer):
+    data = saved(CLEAN, "JPEG", **options)
+    assert decode(data[:-2] + trailer, 384).pixels == decode(data, 384).pixels
+
+
+@pytest.mark.parametrize("options", JPEG_KINDS)
+def test_a_jpeg_that_lacks_more_is_refused(options):
+    data = saved(CLEAN, "JPEG", **options)
+    markers = [at for at in range(4, len(data) - 2) if data[at] == 0xFF and data[at + 1]]
+    for length in *markers, *range(700, len(data) - 80, 397), len(data) - 80:
+        with pytest.raises(Unreadable, match="cut off"):
+            decode(data[:length], 64)
+
+
+@pytest.mark.parametrize("white", [1, 255, 65535])
+@pytest.mark.parametrize("highlight", [1.02, 40, np.inf, np.nan])
+def test_a_highlight_does_not_darken_a_float_tiff(white, highlight):
+    values = np.asarray(CLEAN.convert("L"), np.float32) * (white / 255)
+    values[0, 0] = white * highlight
+    assert_looks_like(saved(Image.fromarray(values), "TIFF"), CLEAN.convert("L"), 0.1)
+
+
+def tagged(colour, form, primaries, transfer):
+    """A flat picture whose CICP names its colour space."""
+    picture = Image.new("RGB", (64, 64), colour)
+    if form == "HEIF":
+        return saved(picture, form, quality=95, color_primaries=primaries, transfer_characteristics=transfer)
+    if form == "AVIF":
+        data = saved(picture, form, quality=100)
+        at = data.index(b"colrnclx") + 8
+        return data[:at] + struct.pack(">HH", primaries, transfer) + data[at + 4 :]
+    cicp = bytes([primaries, transfer, 0, 1])
+    if form == "ICC":
+        profile = bytes(128) + struct.pack(">I4sII4s4x", 1, b"cicp", 144, 12, b"cicp") + cicp
+        return saved(picture, "PNG", icc_profile=profile)
+    (chunks := PngImagePlugin.PngInfo()).add(b"cICP", cicp)
+    return saved(picture, form, pnginfo=chunks)
+
+
+@pytest.mark.parametrize("form", ["HEIF", "AVIF", "PNG", "ICC"])
+@pytest.mark.parametrize(
+    ("colour", "primaries", "transfer", "shown"),
+    [
+        ((200, 90, 40), 1, 13, (200, 90, 40)),
+        ((200, 90, 40), 2, 2, (200, 90, 40)),
+        ((187, 97, 53), 12, 13, (200, 90, 40)),  # Display P3.
+        ((97, 97, 97), 9, 16, (100, 100, 100)),  # PQ: 26 cd/m², BT.2408's grey card, is 0.128 of white.
+        ((97, 97, 97), 9, 18, (100, 100, 100)),  # HLG puts that card at 38% too.
+        ((148, 148, 148), 9, 16, (225, 225, 225)),  # Reference white leaves room for highlights.
+        ((191, 191, 191), 9, 18, (225, 225, 225)),
+        ((255, 255, 255), 9, 16, (255, 255, 255)),
+    ],
+)
+def test_wide_gamut_and_hdr_are_shown_in_srgb(form, colour, primaries, transfer, shown):
+    assert decode(tagged(colour, form, primaries, transfer), 64).pixels.getpixel((9, 9)) == pytest.approx(
+        shown, abs=3
+    )
+
+
+def test_a_missing_decoder_is_not_called_damage(monkeypatch):
+    data = saved(CLEAN, "HEIF")
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    with pytest.raises(Fault, match="may be sound"):
+        decode(data, 384)
 
 
 @pytest.mark.parametrize("form", ["JPEG", "PNG", "WEBP", "TIFF"])
