@@ -2,53 +2,104 @@
 
 import csv
 import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from cbir.errors import BadInput
 
+from .credentials import split_credentials
+
 URL = re.compile(r"https?://", re.IGNORECASE)
 URL_COLUMNS = ["image_url", "img_url", "photo_image_url", "url"]  # In order of preference.
+DELIMITERS = "\t;,|"  # A tie goes to the first. No URL holds a tab, so that suits a single column.
+HEAD_LINES = 20  # The header is among these, and they decide the delimiter.
 
 
 def read_urls(path: Path) -> list[str]:
-    """Each URL once, in order. Titles, comments and empty lines are passed over."""
+    """Each URL once, in order. Lines that have none are reported, apart from headers, comments and empty ones."""
     try:
         with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
             lines = file.readlines()
     except OSError as error:
         raise BadInput(f"Can't read {path}: {error.strerror}.") from error
-    try:
-        urls = (
-            _from_table(lines)
-            if path.suffix.lower() in (".csv", ".tsv")
-            else [line.strip() for line in lines]
-        )
-    except csv.Error as error:
-        raise BadInput(f"{path} is not CSV: {error}.") from error
-    if not (urls := [url for url in dict.fromkeys(urls) if URL.match(url)]):
+    is_table = path.suffix.lower() in (".csv", ".tsv")
+    entries = dict(_from_table(lines) if is_table else enumerate(line.strip() for line in lines))
+    if not (urls := [url for url in dict.fromkeys(entries.values()) if URL.match(url)]):
         raise BadInput(
             f"{path} has no http or https URL. It should be UTF-8 text, or a .csv with a column of URLs."
         )
     if odd := next((url for url in urls if not url.isprintable()), None):
-        raise BadInput(f"{path} has a URL with a control character, or isn't UTF-8: {odd!a}")
+        raise BadInput(
+            f"{path} has a URL with a control character, or isn't UTF-8: {split_credentials(odd)[0]!a}"
+        )
+    if unused := [at for at, entry in entries.items() if not URL.match(entry) and _has_content(lines[at])]:
+        print(
+            f"Lines of {path} with no http or https URL: {len(unused):,}. The first is line {unused[0] + 1}.",
+            file=sys.stderr,
+        )
     return urls
 
 
-def _from_table(lines: list[str]) -> list[str]:
-    head = "".join(lines[:20])
-    rows = [
-        [cell.strip() for cell in row]
-        for row in csv.reader(lines, delimiter=max("\t;,", key=lambda d: _width(head, d)))
-    ]
-    for number, row in enumerate(rows[:20]):
-        names = [cell.lower().replace(" ", "_") for cell in row]
-        if column := next((name for name in URL_COLUMNS if name in names), None):
-            return [cell for row in rows[number + 1 :] for cell in row[names.index(column) :][:1]]
-    return [next(filter(URL.match, row), "") for row in rows]
+def _has_content(line: str) -> bool:
+    return bool(line.strip().strip(f'{DELIMITERS}" ')) and not line.lstrip().startswith("#")
 
 
-def _width(head: str, delimiter: str) -> int:
-    """The columns that every row with a URL, and the row before, has. A URL's own commas don't pass for delimiters."""
-    rows = [row for row in csv.reader(head.splitlines(), delimiter=delimiter) if any(row)]
-    first = next((number for number, row in enumerate(rows) if URL.search("".join(row))), 0)
-    return min(map(len, rows[max(first - 1, 0) :]), default=0)
+def _from_table(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """For each row below the header, the index of its first line, and the cell that should be its URL."""
+    at, delimiter, column = _layout(lines[:HEAD_LINES])
+    while at < len(lines):
+        row, length = _row(lines, at, delimiter, column)
+        yield at, _url_cell(row, column)
+        at += length
+
+
+def _layout(head: list[str]) -> tuple[int, str, int | None]:
+    """The index of the first row's line, the delimiter, and the column of URLs if a header names one."""
+    for at, line in enumerate(head):
+        for delimiter in sorted(DELIMITERS, key=lambda one: -len(_cells(line, one))):
+            names = [cell.lower().replace(" ", "_") for cell in _cells(line, delimiter)]
+            if column := next((name for name in URL_COLUMNS if name in names), None):
+                return at + 1, delimiter, names.index(column)
+    return 0, max(DELIMITERS, key=lambda one: _fit(head, one)), None
+
+
+def _fit(head: list[str], delimiter: str) -> tuple[int, int]:
+    """How many rows have a URL, and the columns that all those and the row before have.
+
+    So a URL's own commas don't pass for delimiters.
+    """
+    rows = [_cells(line, delimiter) for line in head if _has_content(line)]
+    found = [at for at, row in enumerate(rows) if _url_cell(row, None)]
+    return len(found), min(len(rows[at]) for at in [max(found[0] - 1, 0), *found]) if found else 0
+
+
+def _row(lines: list[str], at: int, delimiter: str, column: int | None) -> tuple[list[str], int]:
+    """The row that starts on this line, and how many lines it takes.
+
+    A quoted cell may span lines. But a quote that isn't closed, or would swallow other rows, is only a character.
+    """
+    following = (lines[index] for index in range(at, len(lines)))
+    reader = csv.reader(following, delimiter=delimiter, skipinitialspace=True, strict=True)
+    with suppress(csv.Error):
+        row = [cell.strip() for cell in next(reader)]
+        inside = (_cells(line, delimiter) for line in lines[at + 1 : at + reader.line_num])
+        if not any(
+            len(cells) >= min(len(row), 2) and URL.match(_url_cell(cells, column)) for cells in inside
+        ):
+            return row, reader.line_num
+    return _cells(lines[at], delimiter), 1
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    """Of one line by itself."""
+    cells = line.split(delimiter)
+    if line.count('"') % 2 == 0:
+        with suppress(csv.Error):  # A cell is over the csv module's limit.
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    return [cell.strip().strip('"') for cell in cells]
+
+
+def _url_cell(row: list[str], column: int | None) -> str:
+    return next(filter(URL.match, row), "") if column is None else "".join(row[column : column + 1])
