@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-# Other programs' thumbnails, caches and trash, and downloads that are still under way.
+# Other programs' thumbnails, caches, snapshots and trash, and downloads that are still under way.
 DEFAULT = (
     *(
         ".thumbnails",
@@ -30,7 +30,9 @@ DEFAULT = (
     ),
     *("#snapshot", ".snapshots", ".stversions", ".git", "lost+found", "System Volume Information"),
     *("__MACOSX", ".AppleDouble", "._*", "*.part", "*.partial", "*.crdownload", "*.download", ".syncthing.*"),
-    *(".local/share/Trash", "*.photoslibrary/resources"),
+    *(".photoprism", ".ppstorage", "@Transcode", ".dropbox.cache", ".SynologyWorkingDirectory", "RECYCLER"),
+    *("@Recently-Snapshot", "@sharesnap", ".snapshot", ".zfs", ".DocumentRevisions-V100", ".TemporaryItems"),
+    *(".local/share/Trash", "*.photoslibrary/resources", ".sync/Archive"),
 )
 
 
