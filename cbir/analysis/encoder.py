@@ -1,11 +1,12 @@
 """DINOv2 (Oquab et al. 2023): one pass gives a vector for the photo and a grid of patch vectors."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from ..arrays import Array
+from ..errors import CbirError
 from .model import PATCH, TRAINED_GRID, WIDTH, graph_file, positions_file
 from .runtime import run
 
@@ -31,9 +32,19 @@ def encode(pixels: Array, quantised: bool = True) -> Encoding:
     return Encoding(tokens[0], tokens[1:].reshape(rows, columns, WIDTH))
 
 
+@cache
+def _trained_positions() -> Array:
+    path = positions_file()
+    try:
+        table: Array = np.load(path)
+    except (OSError, EOFError, ValueError) as error:
+        raise CbirError(f"Can't load the model: {error}\nDelete {path}, and it is built again.") from error
+    return table
+
+
 @lru_cache(maxsize=16)
 def _positions(rows: int, columns: int) -> Array:
-    table = np.load(positions_file())
+    table = _trained_positions()
     trained = table[1:].reshape(TRAINED_GRID, TRAINED_GRID, WIDTH)
     # In double precision, since 8-bit layers would magnify rounding that varies with BLAS's threads.
     grid = _bicubic(columns) @ np.tensordot(_bicubic(rows), trained, 1)

@@ -9,7 +9,8 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import CbirError
-from ..places import cache_folder, locked, write_private
+from ..places import cache_folder
+from .cache import cached_file
 
 REPOSITORY = "facebook/dinov2-small"
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"  # Stored vectors depend on these very weights.
@@ -17,25 +18,13 @@ LAYERS, HEADS, WIDTH, PATCH, TRAINED_GRID = 12, 6, 384, 14, 37  # From the model
 
 
 def graph_file(quantised: bool = True) -> Path:
-    """It is built on first use, with its table of positions."""
-    graph = _folder() / ("int8.onnx" if quantised else "float32.onnx")
-    if not graph.exists():
-        graph.parent.mkdir(exist_ok=True)
-        with locked(graph.with_name("lock")):
-            if not graph.exists():
-                weights = _weights()
-                table = io.BytesIO()
-                np.save(table, _positions(weights))
-                write_private(graph.with_name("positions.npy"), table.getvalue())
-                write_private(graph, _graph(weights, quantised))
-    return graph
+    """It is built on first use."""
+    path = _folder() / ("int8.onnx" if quantised else "float32.onnx")
+    return cached_file(path, lambda: _graph(_weights(), quantised))
 
 
 def positions_file() -> Path:
-    path = _folder() / "positions.npy"
-    if not path.exists():
-        graph_file()
-    return path
+    return cached_file(_folder() / "positions.npy", lambda: _positions(_weights()))
 
 
 def _folder() -> Path:
@@ -43,13 +32,14 @@ def _folder() -> Path:
 
 
 def _weights() -> dict[str, Array]:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from safetensors.numpy import load_file
 
     try:
         if folder := os.environ.get("CBIR_MODEL_FOLDER"):
             return load_file(Path(folder) / "model.safetensors")
-        print(f"Getting the model {REPOSITORY} (88 MB, once)", file=sys.stderr)
+        if not try_to_load_from_cache(REPOSITORY, "model.safetensors", revision=REVISION):
+            print(f"Getting the model {REPOSITORY} (88 MB, once)", file=sys.stderr)
         return load_file(hf_hub_download(REPOSITORY, "model.safetensors", revision=REVISION))
     except Exception as error:  # The hub client, its HTTP library and safetensors share no base class.
         raise CbirError(
@@ -59,12 +49,13 @@ def _weights() -> dict[str, Array]:
         ) from error
 
 
-def _positions(weights: dict[str, Array]) -> Array:
-    """What is added to each token, class token first: (1 + 37 × 37, 384)."""
+def _positions(weights: dict[str, Array]) -> bytes:
+    """An .npy file of what is added to each token, class token first: (1 + 37 × 37, 384)."""
     table: Array = weights["embeddings.position_embeddings"][0].copy()
     table[0] += weights["embeddings.cls_token"][0, 0]
     table[1:] += weights["embeddings.patch_embeddings.projection.bias"]
-    return table
+    np.save(file := io.BytesIO(), table)
+    return file.getvalue()
 
 
 def _graph(weights: dict[str, Array], quantised: bool) -> bytes:

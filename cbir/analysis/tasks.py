@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from .model import graph_file
+from .model import graph_file, positions_file
 from .recipe import Recipe
 from .result import Analysis
 
@@ -26,6 +26,7 @@ class Analyse:
     def prepare(self, quantised: bool = True) -> None:
         if self.recipe.encoder != "none":
             graph_file(quantised)
+            positions_file()
 
     def __call__(self, data: bytes) -> Analysis:
         from .analyse import analyse

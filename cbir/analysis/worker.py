@@ -9,10 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..arrays import Array
-from ..errors import CbirError, Unreadable
+from ..errors import CbirError
 from ..memory import reuse_memory
 from . import runtime
 from .accelerator import Request
+from .faults import Fault
 
 NICENESS = 10  # Whatever else the user is doing comes first.
 
@@ -36,17 +37,22 @@ def work() -> None:
             raise output
         return output
 
+    prepared = set()
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             task, data, patience, is_accelerated = pickle.load(sys.stdin.buffer)
             runtime.elsewhere = on_parent if is_accelerated else None
-            signal.alarm(patience)  # Unhandled, this ends the process even inside a decoder's loop.
             try:
+                # The cache may have been emptied since the parent looked. Filling it is not on this file's clock.
+                if task not in prepared:
+                    task.prepare(quantised=not is_accelerated)
+                    prepared.add(task)
+                signal.alarm(patience)  # Unhandled, this ends the process even inside a decoder's loop.
                 answer = task(data)
             except CbirError as error:
                 answer = error
             except Exception as error:
-                answer = Unreadable(f"analysing it failed ({type(error).__name__}: {error})")
+                answer = Fault.of(error)
             signal.alarm(0)
             send(answer)
     os._exit(0)

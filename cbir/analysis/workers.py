@@ -16,6 +16,7 @@ from typing import Any, Protocol, TypeVar
 from ..errors import CbirError, Unreadable
 from ..threads import cores
 from .accelerator import Accelerator, Request, find_gpu, may_have_gpu
+from .faults import Fault, control_picture
 from .tasks import Task
 
 PATIENCE = 120  # Seconds for one file. The largest that cbir accepts takes about a tenth of that.
@@ -25,6 +26,7 @@ ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_M
 
 Tag = TypeVar("Tag")
 Result = TypeVar("Result")
+Process = subprocess.Popen[bytes]
 
 
 class Executor(Protocol):
@@ -58,7 +60,7 @@ class Workers:
         self._accelerator: Accelerator | None = None
         self._prepared: set[Task[Any]] = set()
         self._jobs: queue.SimpleQueue[tuple[Future[Any], Task[Any], bytes] | None] = queue.SimpleQueue()
-        self._processes: set[subprocess.Popen[bytes]] = set()
+        self._processes: set[Process] = set()
         self._closing = threading.Event()
         self._threads = [threading.Thread(target=self._feed, daemon=True) for _ in range(self.size)]
         for thread in self._threads:
@@ -93,15 +95,16 @@ class Workers:
     def _feed(self) -> None:
         process = self._start() if self._eager else None
         while (job := self._jobs.get()) and not self._closing.is_set():
-            future, *arguments = job
-            # Further tries tell a file that kills its worker from a worker that something else killed.
-            for _ in range(TRIES):
-                process = process or self._start()
-                answer, again = self._ask(process, arguments)
-                if process.returncode is not None:
-                    process = None
-                if not again or self._closing.is_set():
-                    break
+            future, task, data = job
+            answer, process = self._try(process, task, data)
+            # A file is only blamed once the same task has worked on a sound one.
+            if isinstance(answer, Unreadable) and not self._closing.is_set():
+                control, process = self._try(process, task, control_picture())
+                if isinstance(control, BaseException):
+                    answer = CbirError(
+                        f"Analysis fails even on cbir's own test picture: {control}\n"
+                        "No photo was skipped for that. Run `cbir doctor`, and then this again to go on."
+                    )
             if isinstance(answer, BaseException):
                 future.set_exception(answer)
             else:
@@ -109,7 +112,19 @@ class Workers:
         if process:
             self._end(process)
 
-    def _start(self) -> "subprocess.Popen[bytes]":
+    def _try(self, process: Process | None, task: Task[Any], data: bytes) -> tuple[Any, Process | None]:
+        """The answer or an error, and the worker if it is still running."""
+        # Further tries, each in a new process, tell a file that breaks its worker from a worker that was broken.
+        for _ in range(TRIES):
+            process = process or self._start()
+            answer, again = self._ask(process, [task, data])
+            if process.returncode is not None:
+                process = None
+            if not again or self._closing.is_set():
+                break
+        return answer, process
+
+    def _start(self) -> Process:
         # A session of its own keeps Ctrl-C from a worker. It ends when its input does, however we end.
         process = subprocess.Popen(
             COMMAND,
@@ -121,7 +136,7 @@ class Workers:
         self._processes.add(process)
         return process
 
-    def _ask(self, process: "subprocess.Popen[bytes]", arguments: list[Any]) -> tuple[Any, bool]:
+    def _ask(self, process: Process, arguments: list[Any]) -> tuple[Any, bool]:
         """The worker's answer or an error, and whether another try might do better."""
         assert process.stdin and process.stdout
         try:
@@ -130,6 +145,9 @@ class Workers:
                 pickle.dump(message, process.stdin, pickle.HIGHEST_PROTOCOL)
                 process.stdin.flush()
                 answer = pickle.load(process.stdout)
+                if isinstance(answer, Fault):
+                    self._end(process)
+                    return answer, True
                 if not (self._accelerator and isinstance(answer, Request)):
                     return answer, False
                 output = self._accelerator.submit(answer)
@@ -142,7 +160,7 @@ class Workers:
             return Unreadable(f"analysing it crashed a worker ({signal.Signals(-status).name})"), True
         return CbirError("A worker could not run. The lines above say why."), False
 
-    def _end(self, process: "subprocess.Popen[bytes]") -> int:
+    def _end(self, process: Process) -> int:
         with suppress(OSError):
             process.communicate()
         self._processes.discard(process)

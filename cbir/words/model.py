@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..analysis.cache import cached_file, is_intact
 from ..arrays import Array
 from ..errors import CbirError
-from ..places import cache_folder, locked, write_private
+from ..places import cache_folder
 
 if TYPE_CHECKING:
     from ..analysis.transformer import Affine, Graph
@@ -28,13 +29,7 @@ Weights = Callable[[str], Array]
 
 def model_file(name: str, quantised: bool = True) -> Path:
     """One of the graphs, or of the two tables. It is built on first use."""
-    path = _path(name, quantised)
-    if not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        with locked(path.with_name("lock")):
-            if not path.exists():
-                write_private(path, _built(name, quantised))
-    return path
+    return cached_file(_path(name, quantised), lambda: _built(name, quantised))
 
 
 def prepare() -> None:
@@ -44,7 +39,7 @@ def prepare() -> None:
 
 
 def is_prepared() -> bool:
-    return all(_path(name, True).exists() for name in PARTS)
+    return all(is_intact(_path(name, True)) for name in PARTS)
 
 
 def _path(name: str, quantised: bool) -> Path:
