@@ -45,7 +45,7 @@ def best_copies(originals):
 
 def false_copies(photos):
     """No photo of Holidays is a copy of another, though many are second shots of one scene."""
-    queries = [photo for photo in photos.search(top=10_000) if Path(photo.path).stem[3] in "13579"]
+    queries = sorted(photos.search(top=10_000), key=lambda photo: photo.path)[1::4]
     heading("Holidays", "Wrongly called a copy")
     wrong = sum(any(hit.id != one.id for hit in photos.search(photo=one.id, copies=True)) for one in queries)
     row(f"{len(queries)} photos, with `copies`", wrong)
@@ -61,7 +61,7 @@ def false_copies(photos):
 
 if __name__ == "__main__":
     options = parser(__doc__).parse_args()
-    # Thresholds were chosen on the even-numbered photos and scenes.
+    # Thresholds were chosen on the even-numbered photos.
     varied, corel = (
         sorted((options.data / name).rglob("*.[jJ][pP][gG]")) for name in ("open-photos", "corel1k")
     )

@@ -40,8 +40,7 @@ def read_candidate(session: Session, photo: Photo) -> Candidate:
         pixels = decode(load_original(session, photo.id), max(photo.width, photo.height)).pixels
     except (NotFound, Unreadable):
         return Candidate(photo)
-    grey = pixels.convert("L")
-    quality = measure(grey)
+    quality, grey = measure(pixels), pixels.convert("L")
     grey.thumbnail((CHECKED_SIDE, CHECKED_SIDE))
     return Candidate(
         photo, quality, grey, pixels.resize((COLOUR_CELLS,) * 2, Image.Resampling.BOX).convert("YCbCr")

@@ -1,4 +1,7 @@
-"""Which of two copies of a picture keeps more of it. The pixels tell; a file's size and format can mislead."""
+"""Which of two copies of a picture keeps more of it. The pixels tell; a file's size and format can mislead.
+
+Both tests read the DCT coefficients of JPEG's 8 × 8 blocks, whatever format the picture has now.
+"""
 
 from dataclasses import dataclass
 
@@ -8,80 +11,93 @@ from scipy import fft
 
 from ..arrays import Array
 
-BANDS = 64  # Rows are averaged into this many bands, so that those of copies of any size correspond.
-JPEG_BLOCK = 8
-SAMPLED_BLOCKS = 48  # To a side. The share that they give is then good to about 1%.
+BLOCK = 8
+SAMPLED_BLOCKS = 48  # To a side. A share of their coefficients is then good to about 1%.
 ZERO = 1.5  # Rounding to 8 bits, twice, leaves a coefficient that was zero below this.
-MIRRORED = (
-    0.75  # Correlation. Shrinking folds frequencies over too, but in equal parts at most, which gives √½.
-)
-# The next three were chosen on the even-numbered photos of benchmarks/duplicates.py, which reports on the odd.
-SAME_DENSITY = (
-    0.12  # Saving again at a like or higher quality changes the density by a smaller share than this.
-)
-LEVEL = 1.08  # A source's gain over its enlargement, at middle frequencies. A sharpened small copy has more.
-MOST_BEYOND = 0.3  # An enlargement's power above its source's highest frequency, over that just below.
+MARGIN = 8  # Rows at a strip's edge that a filter can't fill properly. Lanczos reaches 3 rows of its source.
+STRONG_COLOUR = 32  # Between channels. JPEG's colour noise on a white page stays below it.
+FILTERS = [Image.Resampling[name] for name in ("LANCZOS", "BICUBIC", "BILINEAR", "NEAREST")]
+# These two were chosen on the even-numbered photos of benchmarks/duplicates.py, which reports on the odd.
+SAME_DENSITY = 0.12  # Saving again at a like or higher quality changes the density by a smaller share.
+MOST_UNEXPLAINED = 0.01  # Most enlargements come to under 0.005, and originals to over 0.014.
 
 
 @dataclass(frozen=True)
 class Quality:
-    spectrum: Array  # (BANDS, width): the DCT of each band. A column is one frequency in copies of any size.
-    density: float  # The share of the coefficients of JPEG's blocks that compression hasn't set to zero.
+    strip: Image.Image  # The middle rows, so that many copies fit in memory. It starts at a row of blocks.
+    clipped: (
+        Array  # Where the strip has a strong colour at the edge of the gamut. Its grey is distorted there.
+    )
+    top: int  # Of the strip.
+    left: int  # Where the first block starts.
+    height: int  # Of the whole picture.
+    density: float  # The share of the coefficients that compression hasn't set to zero.
 
 
 def measure(picture: Image.Image) -> Quality:
-    """`picture` is grey, and at its full size."""
-    bands = np.asarray(picture.convert("F").resize((picture.width, BANDS), Image.Resampling.BILINEAR))
-    pixels = np.asarray(picture)
+    """`picture` is RGB, and at its full size."""
+    pixels, (width, height) = np.asarray(picture.convert("L")), picture.size
     # If the picture was turned upright, its blocks start at another corner.
-    tops, lefts = ({0, side % JPEG_BLOCK} for side in pixels.shape)
-    density = min(_density(pixels[top:, left:]) for top in tops for left in lefts)
-    return Quality(fft.dct(bands, norm="forward"), density)
+    corners = [(top, left) for top in {0, height % BLOCK} for left in {0, width % BLOCK}]
+    density, top, left = min((_density(pixels[top:, left:]), top, left) for top, left in corners)
+    skipped = height // 3 // BLOCK * BLOCK
+    strip = picture.crop((0, top + skipped, width, max(top + skipped, height - skipped)))
+    channels = [np.asarray(channel) for channel in strip.split()]
+    low, high = np.minimum.reduce(channels), np.maximum.reduce(channels)
+    clipped = ((low == 0) | (high == 255)) & (high - low > STRONG_COLOUR)
+    return Quality(strip.convert("L"), clipped, top + skipped, left, height, density)
 
 
 def compare(one: Quality, other: Quality) -> int:
     """1 if the first keeps more of the picture, -1 if the second does, and 0 if the pixels don't tell."""
-    if one.spectrum.shape[1] > other.spectrum.shape[1]:
-        return -1 if _is_enlarged(one, other) else 1
-    if one.spectrum.shape[1] < other.spectrum.shape[1]:
+    if one.strip.width > other.strip.width:
+        return -1 if unexplained(one, other) <= MOST_UNEXPLAINED else 1
+    if one.strip.width < other.strip.width:
         return -compare(other, one)
     lead = one.density - other.density
     return int(np.sign(lead)) if abs(lead) > SAME_DENSITY * max(one.density, other.density) else 0
 
 
-def _is_enlarged(large: Quality, small: Quality) -> bool:
-    """Whether the larger was made from the smaller. In doubt it wasn't, since keeping the larger loses nothing."""
-    highest = small.spectrum.shape[1]
-    span = min(highest // 10, large.spectrum.shape[1] - highest)
-    if span < 2:
-        return False
-    middle, top = slice(highest // 4, highest // 2), slice(highest * 2 // 3, highest)
-    if _power(large.spectrum[:, top]) >= _power(small.spectrum[:, top]):
-        return False  # Resampling weakens the highest frequencies that it keeps.
-    # Above its source's highest frequency, an enlargement has only a mirror image of those below.
-    above, mirrored = (
-        large.spectrum[:, highest + 1 : highest + span],
-        -small.spectrum[:, : highest - span : -1],
-    )
-    if (above * mirrored).mean() > MIRRORED * np.sqrt(_power(above) * _power(mirrored)):
-        return True
-    # Compression can hide that faint image. What is left is a spectrum that is level, then falls away.
-    middle_gain, top_gain = (
-        (large.spectrum[:, band] * small.spectrum[:, band]).mean() / _power(large.spectrum[:, band])
-        for band in (middle, top)
-    )
-    beyond = _power(large.spectrum[:, highest : highest * 4 // 3]) / _power(large.spectrum[:, top])
-    return bool(middle_gain < LEVEL and top_gain > 1 and beyond < MOST_BEYOND)
+def unexplained(large: Quality, small: Quality) -> float:
+    """The share of the larger copy's nonzero coefficients that enlarging the smaller doesn't account for.
 
-
-def _power(coefficients: Array) -> float:
-    return float((coefficients**2).mean()) + 1e-12
+    Quantising rounds a coefficient to the nearest step, so it can at most double it. With nothing to go by,
+    the share is 1, since keeping the larger copy loses nothing.
+    """
+    scale = small.height / large.height
+    # The rows of the larger's strip that the smaller's covers too, in whole blocks.
+    first = BLOCK * max(0, int(np.ceil(((small.top + MARGIN) / scale - large.top) / BLOCK)))
+    last = min(large.strip.height, int((small.top + small.strip.height - MARGIN) / scale) - large.top)
+    if last - first < BLOCK:
+        return 1
+    own = _coefficients(np.asarray(large.strip)[first:last, large.left :])
+    is_clipped = _blocks(large.clipped[first:last, large.left :]).any(axis=(1, 2))
+    nonzero = (np.abs(own) > ZERO) & ~is_clipped[:, None]
+    if not nonzero.any():
+        return 1
+    top, bottom = ((large.top + row) * scale - small.top for row in (first, last))
+    shares = []
+    for method in FILTERS:
+        enlarged = small.strip.resize(
+            (large.strip.width, last - first), method, (0, top, small.strip.width, bottom)
+        )
+        explained = _coefficients(np.asarray(enlarged)[:, large.left :]) * np.sign(own)
+        shares.append((2 * (explained + 1) < np.abs(own))[nonzero].mean())  # The 1 allows for 8-bit rounding.
+    return float(min(shares))
 
 
 def _density(pixels: Array) -> float:
-    down, across = (side // JPEG_BLOCK for side in pixels.shape)
-    if not down * across:
-        return 0
-    blocks = pixels[: down * JPEG_BLOCK, : across * JPEG_BLOCK].reshape(down, JPEG_BLOCK, across, JPEG_BLOCK)
-    sample = blocks[:: 1 + down // SAMPLED_BLOCKS, :, :: 1 + across // SAMPLED_BLOCKS].astype(np.float32)
-    return float((np.abs(fft.dctn(sample, axes=(1, 3), norm="ortho")) > ZERO).mean())
+    return float((np.abs(_coefficients(pixels)) > ZERO).mean()) if min(pixels.shape) >= BLOCK else 0
+
+
+def _coefficients(pixels: Array) -> Array:
+    """(blocks, 63), without each block's mean."""
+    transformed: Array = fft.dctn(_blocks(pixels).astype(np.float32), axes=(1, 2), norm="ortho")
+    return transformed.reshape(-1, BLOCK**2)[:, 1:]
+
+
+def _blocks(pixels: Array) -> Array:
+    """(blocks, 8, 8): an even sample of them."""
+    down, across = (side // BLOCK for side in pixels.shape)
+    blocks = pixels[: down * BLOCK, : across * BLOCK].reshape(down, BLOCK, across, BLOCK).swapaxes(1, 2)
+    return blocks[:: 1 + down // SAMPLED_BLOCKS, :: 1 + across // SAMPLED_BLOCKS].reshape(-1, BLOCK, BLOCK)

@@ -52,6 +52,7 @@ WORSE = {
     "quality 40": lambda p: saved(p, 40),
     "quality 40, then 98": lambda p: saved(saved(p, 40), 98),
     "enlarged": lambda p: saved(scaled(p, 2), 92),
+    "enlarged, of a soft picture": lambda p: saved(scaled(p, 1.5), 90),
     "enlarged a little": lambda p: saved(scaled(p, 1.3, Image.Resampling.BICUBIC), 92),
     "enlarged in blocks": lambda p: saved(scaled(p, 2, Image.Resampling.NEAREST), 92),
     "shrunk": lambda p: saved(scaled(p, 0.8), 100),
@@ -62,8 +63,8 @@ WORSE = {
 @pytest.mark.parametrize("change", WORSE)
 @pytest.mark.parametrize("name", ["astronaut", "coffee", "flower", "pagoda"])
 def test_an_original_keeps_more_than_its_copy(name, change):
-    original = saved(sample(name), 90)
-    one, other = (quality.measure(picture.convert("L")) for picture in (original, WORSE[change](original)))
+    original = saved(sample(name).filter(ImageFilter.GaussianBlur(1.5 * ("soft" in change))), 90)
+    one, other = (quality.measure(picture) for picture in (original, WORSE[change](original)))
     assert (quality.compare(one, other), quality.compare(other, one)) == (1, -1)
 
 
