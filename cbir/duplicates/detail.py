@@ -94,8 +94,12 @@ def is_similar_shot(one: Image.Image, other: Image.Image) -> bool:
 
 
 def shared_detail(one: Image.Image, other: Image.Image) -> float:
-    """The share of one picture's detailed blocks that are in the other too, near the same place."""
+    """The share of one picture's detailed blocks that the other has, near the same place after a pan."""
     first, second = (_gradients(_pixels(picture, WHOLE, (SHOT_SIDE,) * 2)) for picture in (one, other))
+    padded = (2 * SHOT_SIDE,) * 2  # Phase correlation finds how far the camera was turned.
+    cross = (fft.rfft2(first, padded) * fft.rfft2(second, padded).conj()).sum(axis=0)
+    peak = fft.fftshift(fft.irfft2(cross / np.sqrt(np.abs(cross) + 1e-6))).argmax()
+    second = ndimage.shift(second, (0, *np.subtract(divmod(peak, 2 * SHOT_SIDE), SHOT_SIDE)), order=0)
     side, places = BLOCK + 2 * REACH, 2 * REACH + 1
     second = np.pad(second, ((0, 0), (REACH, REACH), (REACH, REACH)))
     blocks = sliding_window_view(first, (BLOCK, BLOCK), (1, 2))[:, ::BLOCK, ::BLOCK]

@@ -1,6 +1,6 @@
 """Which of two copies of a picture keeps more of it. The pixels tell; a file's size and format can mislead.
 
-Both tests read the DCT coefficients of JPEG's 8 × 8 blocks, whatever format the picture has now.
+Coefficients are those of the DCT of JPEG's 8 × 8 blocks, whatever format the picture has now.
 """
 
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ SAMPLED_BLOCKS = 48  # To a side. A share of their coefficients is then good to 
 ZERO = 1.5  # Rounding to 8 bits, twice, leaves a coefficient that was zero below this.
 MARGIN = 8  # Rows at a strip's edge that a filter can't fill properly. Lanczos reaches 3 rows of its source.
 STRONG_COLOUR = 32  # Between channels. JPEG's colour noise on a white page stays below it.
+BANDS = 64  # Rows are averaged into this many bands, so that those of copies of any size correspond.
+MIRRORED = 0.75  # Correlation. Shrinking folds frequencies over too, in equal parts at most, which gives √½.
 FILTERS = [Image.Resampling[name] for name in ("LANCZOS", "BICUBIC", "BILINEAR", "NEAREST")]
 # These two were chosen on the even-numbered photos of benchmarks/duplicates.py, which reports on the odd.
 SAME_DENSITY = 0.12  # Saving again at a like or higher quality changes the density by a smaller share.
@@ -32,6 +34,7 @@ class Quality:
     left: int  # Where the first block starts.
     height: int  # Of the whole picture.
     density: float  # The share of the coefficients that compression hasn't set to zero.
+    spectrum: Array  # (BANDS, width): each band's DCT. A column is one frequency, in copies of any size.
 
 
 def measure(picture: Image.Image) -> Quality:
@@ -40,25 +43,43 @@ def measure(picture: Image.Image) -> Quality:
     # If the picture was turned upright, its blocks start at another corner.
     corners = [(top, left) for top in {0, height % BLOCK} for left in {0, width % BLOCK}]
     density, top, left = min((_density(pixels[top:, left:]), top, left) for top, left in corners)
+    bands = np.asarray(Image.fromarray(pixels).convert("F").resize((width, BANDS), Image.Resampling.BILINEAR))
     skipped = height // 3 // BLOCK * BLOCK
     strip = picture.crop((0, top + skipped, width, max(top + skipped, height - skipped)))
     channels = [np.asarray(channel) for channel in strip.split()]
     low, high = np.minimum.reduce(channels), np.maximum.reduce(channels)
     clipped = ((low == 0) | (high == 255)) & (high - low > STRONG_COLOUR)
-    return Quality(strip.convert("L"), clipped, top + skipped, left, height, density)
+    return Quality(
+        strip.convert("L"), clipped, top + skipped, left, height, density, fft.dct(bands, norm="forward")
+    )
 
 
 def compare(one: Quality, other: Quality) -> int:
     """1 if the first keeps more of the picture, -1 if the second does, and 0 if the pixels don't tell."""
     if one.strip.width > other.strip.width:
-        return -1 if unexplained(one, other) <= MOST_UNEXPLAINED else 1
+        return -1 if _has_spectral_image(one, other) or _unexplained(one, other) <= MOST_UNEXPLAINED else 1
     if one.strip.width < other.strip.width:
         return -compare(other, one)
     lead = one.density - other.density
     return int(np.sign(lead)) if abs(lead) > SAME_DENSITY * max(one.density, other.density) else 0
 
 
-def unexplained(large: Quality, small: Quality) -> float:
+def _has_spectral_image(large: Quality, small: Quality) -> bool:
+    """Above its source's highest frequency, an enlargement has only a mirror image of those below.
+
+    This shows even if the two were compressed apart, but in a soft picture it is too faint.
+    """
+    highest = small.spectrum.shape[1]
+    span = min(highest // 10, large.spectrum.shape[1] - highest)
+    top = slice(highest * 2 // 3, highest)  # Resampling weakens the highest frequencies that it keeps.
+    if span < 2 or np.linalg.norm(large.spectrum[:, top]) >= np.linalg.norm(small.spectrum[:, top]):
+        return False
+    above = large.spectrum[:, highest + 1 : highest + span]
+    mirrored = -small.spectrum[:, highest - 1 : highest - span : -1]
+    return bool((above * mirrored).sum() > MIRRORED * np.linalg.norm(above) * np.linalg.norm(mirrored))
+
+
+def _unexplained(large: Quality, small: Quality) -> float:
     """The share of the larger copy's nonzero coefficients that enlarging the smaller doesn't account for.
 
     Quantising rounds a coefficient to the nearest step, so it can at most double it. With nothing to go by,
@@ -71,7 +92,7 @@ def unexplained(large: Quality, small: Quality) -> float:
     if last - first < BLOCK:
         return 1
     own = _coefficients(np.asarray(large.strip)[first:last, large.left :])
-    is_clipped = _blocks(large.clipped[first:last, large.left :]).any(axis=(1, 2))
+    is_clipped: Array = _blocks(large.clipped[first:last, large.left :]).max(axis=(1, 2))
     nonzero = (np.abs(own) > ZERO) & ~is_clipped[:, None]
     if not nonzero.any():
         return 1
