@@ -136,7 +136,7 @@ class EmbeddedServer:
             self._reached = found.sockets
             return True
         # It is dead if its socket is within reach. If not, its users show that it runs in another container.
-        is_within_reach = found.sockets == self._reached or Path(found.sockets).exists()
+        is_within_reach = found.sockets == self._reached or Path(found.sockets, postmaster.SOCKET).exists()
         return not is_within_reach and not self._is_alone()
 
     def _start(self, stale: PidFile, lock: int) -> None:

@@ -16,6 +16,7 @@ from psycopg import pq
 from psycopg.conninfo import make_conninfo
 
 SOCKET_ROOT = Path("/tmp")  # A socket's path holds about 100 bytes, too few for some homes.
+SOCKET = ".s.PGSQL.5432"  # A killed server leaves it behind.
 SOCKET_PREFIX = "cbir-server-"
 LOCKLESS_PREFIX = "cbir-socket-"  # Of servers started by cbir 0.4.0, which hold no lock.
 # Postgres's fast shutdown, its immediate shutdown, and a kill, with the seconds that each is given. None

@@ -93,12 +93,8 @@ def running(request, home):
 def test_another_container_uses_the_running_server_or_says_why_it_cant(running, home, container):
     before = pid_file(home).read_text()
     assert container(*CBIR, "pause").returncode == 0
-    # A socket folder that isn't there looks the same from any container.
-    hidden = sockets_of(home).rename(f"{sockets_of(home)}-hidden")
-    try:
-        refused = container(sys.executable, "-P", "-c", IMPATIENT, "status")
-    finally:
-        hidden.rename(sockets_of(home))
+    without_socket = ["sh", "-c", 'mount -t tmpfs tmpfs "$0" && exec "$@"', sockets_of(home)]
+    refused = container(*without_socket, sys.executable, "-P", "-c", IMPATIENT, "status")
     assert refused.returncode == 1 and "another container" in refused.stderr
     assert pid_file(home).read_text() == before and alive([running])
     assert cli_json("status")["paused"]
