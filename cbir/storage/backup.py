@@ -27,7 +27,7 @@ MANIFEST = "cbir-backup.json"
 
 class Manifest(msgspec.Struct):
     schema: Annotated[int, msgspec.Meta(ge=1)]  # The last migration that the tables had seen.
-    downloads: bytes  # Where the downloaded photos were.
+    downloads: bytes  # Where the downloads were. Without it, cbir 0.4.0 would call the file damaged.
 
 
 def back_up(database: Database, home: Path, target: Path) -> None:
@@ -86,7 +86,6 @@ def restore(database: Database, home: Path, source: Path, replace: bool) -> None
                 _load_tables(session, current)
             for step in "continue_sequences", "continue_versions", "analyse_tables":
                 session.run(step)
-            session.run("move_downloads", old=manifest.downloads, new=os.fsencode(downloads_folder(home)))
             _restore_downloads(file, downloads_folder(home))
     except FileNotFoundError as error:
         raise BadInput(f"There is no file {source}.") from error

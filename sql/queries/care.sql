@@ -39,7 +39,7 @@ COPY {table} TO STDOUT (FORMAT BINARY)
 COPY {table} FROM STDIN (FORMAT BINARY)
 
 -- name: holds_anything
-SELECT EXISTS (SELECT FROM photo) OR EXISTS (SELECT FROM lesson) OR EXISTS (SELECT FROM saved_search)
+SELECT EXISTS (SELECT FROM photo WHERE NOT purged) OR EXISTS (SELECT FROM lesson) OR EXISTS (SELECT FROM saved_search)
     OR (SELECT library <> %(starter)s FROM collection)
 
 -- name: continue_sequences
@@ -68,13 +68,6 @@ END $$
 -- name: continue_versions
 -- Running processes must see a version that is new to them.
 UPDATE collection SET version = setval('collection_version', greatest(version + 1, nextval('collection_version')))
-
--- name: move_downloads
-WITH moved AS (
-    UPDATE source SET path = %(new)s WHERE path = %(old)s AND path <> %(new)s RETURNING id
-)
-UPDATE location SET path = %(new)s || substring(path FROM length(%(old)s) + 1)
-WHERE source_id IN (SELECT id FROM moved)
 
 -- name: versions
 SELECT current_setting('server_version'), extversion FROM pg_extension WHERE extname = 'vector'
