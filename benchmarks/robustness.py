@@ -1,21 +1,25 @@
 """The daemon under strain: random kills, the wait for a new file, a rescan, and memory over a long import."""
 
+import multiprocessing
 import os
 import random
 import statistics
 import subprocess
 import tempfile
 import time
+from collections import Counter
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
 from harness import CBIR, heading, machine, parser, row, run, temporary_home
 
-from cbir import Collection, doctor
+from cbir import CbirError, Collection, doctor
 from cbir.storage.cluster import find_cluster
 
-KILLS, FILES, IMPORTED = 50, 100_000, 10_000
+KILLS, FILES, IMPORTED = 300, 100_000, 10_000
+KILLED_PHOTOS, KILLS_A_ROUND = 60, 15  # After a round, the ingest must finish, and its photos are compared.
+HANG = 90  # Seconds. Whatever takes longer has hung, and ends the benchmark.
 
 
 def start(home, *arguments):
@@ -44,39 +48,140 @@ def contents(home):
         )
 
 
-def kills():
-    chance, done = random.Random(0), []
-    with distinct_copies(600) as folder, temporary_home() as clean, temporary_home() as home:
-        run(clean, "ingest", folder)
-        process = start(home, folder)
-        while len(done) < KILLS:
-            time.sleep(chance.uniform(0.2, 2.2))
-            if process.poll() == 0:  # It finished between kills, so it gets the work to do again.
-                run(home, "sources", "remove", folder)
-            if process.poll() is not None:
-                process = start(home, folder)
+def server_state(data):
+    """The postmaster of a data folder and its status, or None for both."""
+    with suppress(psutil.Error, FileNotFoundError, IndexError, ValueError):
+        lines = (data / "postmaster.pid").read_text().splitlines()
+        server = psutil.Process(int(lines[0]))
+        if str(data) in server.cmdline():
+            return server, lines[7].strip() if len(lines) > 7 else "starting"
+    return None, None
+
+
+def add_source(home, folder, committed):
+    with suppress(CbirError), Collection(home) as photos:
+        photos.sources.add([folder])
+        committed.value = True
+
+
+class Trial:
+    """One collection under fire. Short commands each add a source, and all that they committed must last."""
+
+    def __init__(self, home, scratch):
+        self.home, self.scratch, self.data = home, scratch, find_cluster(home).data
+        self.chance, self.kills = random.Random(0), Counter()
+        self.committed, self.failed, self.slowest = set(), 0, 0
+
+    @contextmanager
+    def command(self):
+        """It is forked, so that it spends its time on the database and not on imports."""
+        forking, folder = multiprocessing.get_context("fork"), tempfile.mkdtemp(dir=self.scratch)
+        committed, begun = forking.RawValue("b"), time.perf_counter()
+        process = forking.Process(target=add_source, args=(self.home, folder, committed), daemon=True)
+        process.start()
+        yield process, committed
+        process.join(HANG)
+        assert process.exitcode is not None, "a command hung"
+        self.slowest = max(self.slowest, time.perf_counter() - begun)
+        if committed.value:
+            self.committed.add(folder)
+
+    def killed(self, moment, victim):
+        """Count a kill, and see that the next command works."""
+        self.kills[moment, victim] += 1
+        with self.command() as (process, committed):
+            pass
+        self.failed += bool(process.exitcode) or not committed.value
+
+    def kill_in(self, server, victim):
+        """Backends serve connections. The other children are the checkpointer, the startup process and so on."""
+        if victim == "postmaster":
+            server.kill()
+            return
+        is_wanted = victim == "backend"
+        children = [c for c in server.children() if ("[local]" in " ".join(c.cmdline())) == is_wanted]
+        self.chance.choice(children).kill()
+
+    def kill_during_ingest(self, folder, count):
+        """Up to `count` kills. Then the ingest is left to finish."""
+        process, goal = start(self.home, folder), self.kills.total() + count
+        while self.kills.total() < goal:
+            time.sleep(self.chance.uniform(0, 0.7))
+            if process.poll() == 0:
+                return
+            if process.poll() is not None:  # It was killed, or lost its database three times in a row.
+                process = start(self.home, folder)
                 continue
-            with suppress(psutil.Error, FileNotFoundError, IndexError):
-                victim = chance.choice(["ingest", "worker", "Postgres"])
-                if victim == "Postgres":
-                    psutil.Process(
-                        int((find_cluster(home).data / "postmaster.pid").read_text().split()[0])
-                    ).kill()
-                elif victim == "worker":
-                    chance.choice([child for child in process.children() if "python" in child.name()]).kill()
-                else:
+            victim = self.chance.choice(["ingest", *2 * ["worker", "postmaster", "backend", "other child"]])
+            with suppress(psutil.Error, IndexError):
+                if victim == "ingest":
                     process.kill()
-                    process.wait()
-                    process = start(home, folder)
-                done.append(victim)
-        process.wait()
-        run(home, "ingest", folder)
-        wanted, found = contents(clean), contents(home)
-    counts = ", ".join(f"{done.count(victim)} of {victim}" for victim in sorted(set(done)))
-    row(
-        f"{KILLS} kills ({counts}): photos lost, doubled or different",
-        f"{len(set(wanted) ^ set(found)) + len(found) - len(set(found))} of {len(wanted)}",
-    )
+                elif victim == "worker":
+                    self.chance.choice([c for c in process.children() if "python" in c.name()]).kill()
+                elif server := server_state(self.data)[0]:
+                    self.kill_in(server, victim)
+                else:
+                    continue
+                self.killed("ingesting", victim)
+        if process.wait(HANG) != 0:
+            assert start(self.home, folder).wait(HANG) == 0
+
+    def kill_during(self, moment):
+        """One kill, if the moment can be caught. "leaving" is between the last commit and the shutdown."""
+        victims = ["backend"] if moment == "leaving" else ["command", "postmaster", "other child"]
+        victim, is_done = self.chance.choice(victims), False
+        with self.command() as (process, committed):
+            deadline = time.monotonic() + HANG
+            while process.is_alive() and not is_done and time.monotonic() < deadline:
+                time.sleep(0.0005)
+                server, status = server_state(self.data)
+                if ("leaving" if status == "ready" and committed.value else status) == moment:
+                    with suppress(psutil.Error, IndexError):
+                        process.kill() if victim == "command" else self.kill_in(server, victim)
+                        is_done = True
+        if is_done:
+            self.killed(moment, victim)
+
+    def count(self, moment):
+        return sum(count for (when, _), count in self.kills.items() if when == moment)
+
+
+def kills():
+    """Half of the kills fall in ingests. There is no encoder, since loading it would fill the time between them."""
+    with (
+        distinct_copies(KILLED_PHOTOS) as folder,
+        temporary_home() as clean,
+        temporary_home() as home,
+        tempfile.TemporaryDirectory() as scratch,
+    ):
+        for place in clean, home:
+            run(place, "ingest", folder, "--encoder", "none")
+        wanted, trial, wrong = Counter(contents(clean)), Trial(home, Path(scratch).resolve()), []
+
+        def compare():
+            found = Counter(contents(home))
+            wrong.append(((wanted - found) + (found - wanted)).total())
+
+        for moment in "starting", "leaving", "stopping":
+            while trial.count(moment) < KILLS // 6:
+                trial.kill_during(moment)
+            compare()
+        while (left := KILLS - trial.kills.total()) > 0:
+            with Collection(home) as photos:
+                photos.sources.remove(folder)
+            trial.kill_during_ingest(folder, min(left, KILLS_A_ROUND))
+            compare()
+        with Collection(home) as photos:
+            lost = trial.committed - {source.path for source in photos.sources.states()}
+        is_left_running = server_state(trial.data)[0] is not None
+    for moment in "starting", "leaving", "stopping", "ingesting":
+        victims = [f"{n} of {victim}" for (when, victim), n in sorted(trial.kills.items()) if when == moment]
+        row(f"Kills while {moment}", f"{trial.count(moment)} ({', '.join(victims)})")
+    row(f"Photos lost, doubled or different, in {len(wrong)} comparisons of {wanted.total()}", sum(wrong))
+    row("Commits lost", f"{len(lost)} of {len(trial.committed)}")
+    row("Commands that failed just after a kill", f"{trial.failed} of {trial.kills.total()}")
+    row("Seconds of the slowest short command", trial.slowest)
+    row("Servers left running", int(is_left_running))
 
 
 def landing():
