@@ -187,7 +187,7 @@ class Collection:
         from .evaluation import Trial, report
         from .teaching.sets import analysed
 
-        state, photos = self.state, open_set(whole_path(folder))
+        state, photos = self.state, open_set(folder)
         return report(Trial.of(analysed(photos, len(photos), state.recipe, self.progress)), state.library)
 
     def status(self) -> Status:

@@ -4,7 +4,9 @@ import hashlib
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 
+from cbir.analysis.faults import Fault
 from cbir.analysis.result import Analysis
 from cbir.analysis.tasks import Analyse
 from cbir.analysis.workers import Executor
@@ -112,9 +114,10 @@ class Batcher:
                     NewPhoto(digest, size, future.result())
                 )
             except Unreadable as error:
-                self._record(
-                    [Outcome(o.location, "skipped", reason=str(error)) for o in self._waiting.pop(digest)]
+                skipped = partial(
+                    Outcome, state="skipped", reason=str(error), unread=isinstance(error, Fault)
                 )
+                self._record([skipped(outcome.location) for outcome in self._waiting.pop(digest)])
         self._submit()
         if self._storing and self._storing.done():
             self._finish_storing()

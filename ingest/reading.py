@@ -13,7 +13,9 @@ class Outcome:
     state: str
     hash: bytes | None = None
     reason: str | None = None
-    unread: bool = False  # The file was away or unreadable, so the next scan that sees it tries again.
+    unread: bool = (
+        False  # The file was away, or the fault was ours, so the next scan that sees it tries again.
+    )
 
 
 def read_image(location: int, name: bytes, size: int, open_file: Callable[[], IO[bytes]]) -> bytes | Outcome:

@@ -47,7 +47,10 @@ def list_sources(as_json: bool) -> None:
 def remove(path: str) -> None:
     """Take a source's photos out of the collection. The files stay."""
     with cbir.Collection() as photos:
-        photos.sources.remove(path)
+        if outer := photos.sources.remove(path):
+            click.echo(
+                f"Its photos stay, as part of the source {outer.path}. --exclude leaves them out of that."
+            )
 
 
 @click.command()

@@ -138,7 +138,7 @@ def rules(load: str | None) -> None:
     from ..recognition.pattern_file import MOST_BYTES
 
     with opened() as photos:
-        if load:
+        if load is not None:
             photos.patterns.set_rules(read_file(load, MOST_BYTES))
         else:
             click.echo(photos.patterns.rules().encode(), nl=False)

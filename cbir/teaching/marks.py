@@ -65,10 +65,6 @@ def record(session: Session, state: State, kind: Kind, name: str, parts: Iterabl
     return former
 
 
-def taught_names(session: Session) -> set[str]:
-    return {name for _, kind, name, *_ in session.rows("region_lessons") if kind == "example"}
-
-
 def fit_to_marks(
     session: Session, state: State, names: Sequence[str], sample: Regions | None = None
 ) -> Library:

@@ -63,5 +63,5 @@ def refitted(
         if pattern.origin == "starter" and (fresh := starter.find(pattern.starter_name or pattern.name))
     )
     library = teach_sets_again(session, recipe, library, progress)
-    names = [name for name in session.column("sharpened_names") if library.find(name)]
+    names = [name for name in session.column("sharpened_names") if library.current(name)]
     return fit_to_marks(session, State(old.version, recipe, library), names, sample) if names else library
