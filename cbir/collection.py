@@ -122,7 +122,7 @@ class Collection:
         return [msgspec.to_builtins(one) for one in objects]
 
     def duplicates(self) -> list[list[Duplicate]]:
-        """Groups of near-duplicates, the largest first. A group of one is a photo with several identical files."""
+        """Groups of near-duplicates, each with its best copy first. A group of one is a photo with identical files."""
         from .duplicates.groups import duplicate_groups  # SciPy would add a third to every command's start.
 
         with self.database.transaction(snapshot=True) as session:

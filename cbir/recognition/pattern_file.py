@@ -50,7 +50,7 @@ def parse(data: str | bytes) -> PatternFile:
         raise _cut_off(f"it lacks the last line, {LAST_LINE!r}")
     try:
         file = msgspec.toml.decode(text, type=PatternFile)
-    except (msgspec.MsgspecError, RecursionError) as error:
+    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
         raise BadInput(f"Can't use the pattern file: {error}. docs/patterns.md shows the format.") from error
     # Exports of cbir 0.4 start with the comment on rules, and have no last line to look for.
     if lines[:1] == [RULES_COMMENT] and file.pattern and _lost_its_scale(file.pattern[-1]):

@@ -89,6 +89,8 @@ def restore(database: Database, home: Path, source: Path, replace: bool) -> None
             _restore_downloads(file, downloads_folder(home))
     except FileNotFoundError as error:
         raise BadInput(f"There is no file {source}.") from error
+    except (IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        raise BadInput(f"Can't use {error.filename}: {error.strerror}. Nothing was changed.") from error
     except BadInput:
         raise
     except (*DAMAGE, KeyError, msgspec.MsgspecError, psycopg.DataError, psycopg.IntegrityError) as error:

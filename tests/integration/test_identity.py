@@ -109,7 +109,7 @@ def test_a_saved_search_outlives_its_example_which_goes_with_it(empty, web, file
             == names(empty.search())
             == ["cat"]
         )
-        assert web.get("/photos/1/preview").status_code == 200
+        assert web.get("/api/photos/1").json["regions"] and web.get("/photos/1/preview").status_code == 200
     web.post("/api/searches/delete", json={"name": "sky"})
     assert web.get("/photos/1/thumbnail").status_code == 404
 

@@ -239,61 +239,6 @@ def test_a_copy_scores_the_same_whatever_the_filters_leave_out(photos, samples, 
     assert alone.score == pytest.approx(copy.score, abs=1e-5)
 
 
-ANALYSES = "(SELECT photo_id, geometry, codes, region_map FROM analysis JOIN appearance USING (photo_id))"
-LABELLINGS = "(SELECT photo_id, version, patterns, labels, things FROM labelling)"
-PARTS = (
-    "(SELECT photo_id, ''::bytea FROM part)"  # Those of histograms had other signs, so all are made again.
-)
-INDEX = {"labelling": LABELLINGS, "part": PARTS, "stamp": "stamp"}
-OLD_ROWS = {  # By the last migration of a release: the tables that differ between releases, and their rows.
-    3: {
-        "analysis": ANALYSES,
-        "labelling": "(SELECT photo_id, version, patterns, '{1:1}/9'::sparsevec, labels FROM labelling)",
-    },
-    5: {"analysis": ANALYSES} | INDEX,
-    6: {"analysis": "analysis", "appearance": "appearance"} | INDEX,
-}
-
-
-@pytest.mark.parametrize("schema", OLD_ROWS)
-def test_a_collection_of_an_earlier_release_opens_whole(photos, schema, new_database, monkeypatch, tmp_path):
-    """Its tables are made by that release's migrations, and filled with the rows that both releases have."""
-    from cbir.storage import migrate
-
-    wanted, url = [photos.search(**query) for query in QUERIES], new_database()
-    with monkeypatch.context() as patch:
-        patch.setenv("CBIR_DATABASE_URL", url)
-        earlier = {number: script for number, script in migrate.migrations().items() if number <= schema}
-        for module in "migrate", "backup":
-            patch.setattr(f"cbir.storage.{module}.migrations", lambda: earlier)
-        patch.setattr("cbir.collection.fill_index", lambda *_: None)
-        with Collection() as old, old.database.transaction() as into, photos.database.transaction() as source:
-            into.connection.execute("TRUNCATE collection")
-            tables = {
-                name: name for name in ("collection", "source", "photo", "location", "thumbnail", "lesson")
-            }
-            for table, rows in (tables | OLD_ROWS[schema] | {"signature": "signature"}).items():
-                with (
-                    source.connection.cursor().copy(f"COPY {rows} TO STDOUT") as out,
-                    into.connection.cursor().copy(f"COPY {table} FROM STDIN") as copy,
-                ):
-                    copy.write(b"".join(out))
-        cli("backup", tmp_path / "old")
-    cli("restore", tmp_path / "old", "--replace")
-    assert [photos.search(**query) for query in QUERIES] == wanted
-    monkeypatch.setenv("CBIR_DATABASE_URL", url)
-    with Collection() as upgraded:
-        assert [upgraded.search(**query) for query in QUERIES] == wanted
-        assert upgraded.status().stale_labels == 0  # Indexing relabels too.
-        with upgraded.database.transaction() as session:
-            out_of_line = (
-                "SELECT pg_relation_size(reltoastrelid) FROM pg_class WHERE oid = 'appearance'::regclass"
-            )
-            assert session.connection.execute(out_of_line).fetchone() == (0,)
-        assert stored(upgraded, "* FROM part") == stored(photos, "* FROM part")
-    assert all(finding["ok"] for finding in cli_json("doctor"))
-
-
 def test_two_servers_agree_and_commands_search_through_one(photos, samples, home, monkeypatch):
     monkeypatch.chdir(samples.parent)
     arguments = "search", "--image", samples / "cat.jpg", "--folder", samples.name

@@ -2,12 +2,14 @@
 
 import csv
 import io
+from contextlib import suppress
 from typing import Any
 
 from flask import Response, request
 from msgspec import Struct
 
 from cbir.description import Description, Region
+from cbir.errors import NotFound
 from cbir.files import naming
 from cbir.photo import Photo
 from cbir.search.hits import Hit, Page
@@ -64,7 +66,10 @@ def search() -> Results | Response:
 @route("GET", PHOTO)
 def photo(photo_id: int) -> Seen:
     """A photo, with its regions and their candidates."""
-    return _seen(collection().describe(photo_id), collection().photo(photo_id))
+    seen = collection().describe(photo_id)
+    with suppress(NotFound):  # The deleted example of a saved search has regions, and no file.
+        return _seen(seen, collection().photo(photo_id))
+    return _seen(seen)
 
 
 @route("GET", f"{PHOTO}/sketch")
