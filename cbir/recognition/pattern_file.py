@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from ..errors import BadInput
+from ..errors import BadInput, not_text
 from .library import Appearance, Fraction, Library, Pattern, Scale
 from .names import stem
 from .rules import Rule, Skyline, rule_names
@@ -42,7 +42,9 @@ class PatternFile(msgspec.Struct, forbid_unknown_fields=True):
 def parse(data: str | bytes) -> PatternFile:
     try:
         text = (data.encode() if isinstance(data, str) else data).decode("utf-8-sig")
-    except UnicodeError as error:
+    except UnicodeEncodeError as error:
+        raise not_text(error) from error
+    except UnicodeDecodeError as error:
         raise BadInput("The pattern file is not UTF-8 text. Save it as UTF-8.") from error
     text = text.replace("\N{NO-BREAK SPACE}", " ")  # As text copied from a web page has.
     lines = [line.strip() for line in text.splitlines()]

@@ -107,7 +107,9 @@ def test_the_daemon_follows_changes_pauses_and_outlives_its_database(tmp_path, h
     folder, data = write_samples(tmp_path / "photos", ["cat"]), encoded(sample("rocket"))
     with serving(folder) as server:
         server.wait_for(photos=1)
-        eventually(lambda: min(niceness_of_workers(server)) > os.nice(0))  # One may still be starting.
+        eventually(
+            lambda: min(niceness_of_workers(server), default=-20) > os.nice(0)
+        )  # One may still be starting.
         with (folder / "slow.jpg").open("wb", buffering=0) as slow:
             slow.write(data[:5000])
             time.sleep(1.5)

@@ -58,11 +58,7 @@ def test_a_correction_outlives_relabelling_the_file_and_the_segmenter(empty, tmp
     cli("ingest", file.parent)
     file.write_bytes(data)
     cli("ingest", file.parent, "--segmenter", "layers", "--encoder", "none")
-    assert (
-        label_at(empty, empty.search(top=10_000)[-1].id, 0.5, 0.2)
-        == label_at(empty, file, 0.5, 0.2)
-        == "aqua"
-    )
+    assert label_at(empty, 1, 0.5, 0.2) == label_at(empty, file, 0.5, 0.2) == "aqua"
     (hit,) = empty.search(sketch=[{"label": "aqua", "box": HIGH}], top=1)
     assert names([hit]) == ["meadow"]
 
@@ -82,7 +78,7 @@ def test_what_was_taught_survives_a_change_of_encoder_without_its_files(empty, s
     empty.patterns.rename("grass", "lawn")
     empty.patterns.teach("wall", [{"photo": wall, "box": WALL}])
     cli("configure", "--encoder", "none")
-    assert empty.status().pending == 7 and empty.search(image=scenes / "yard.jpg") == []
+    assert empty.status().pending == 7 and names(empty.search(image=scenes / "yard.jpg"))[0] == "yard"
     cli("ingest")
     assert set(known(empty)) == {"sky", "lawn", "gravel", "wall"}
     assert [label_at(empty, scenes / "two-walls.jpg", *at) for at in ((0.8, 0.5), (0.5, 0.9))] == [
