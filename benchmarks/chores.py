@@ -24,7 +24,7 @@ def measure(size):
             "`cbir search --image`, with no server": median(run, home, "search", "--image", example),
             "`cbir search` by relations, with no server": median(run, home, "search", "sky above water"),
         }
-        with serving(photos, "--no-daemon") as (_, call):
+        with serving(photos.home, "--no-daemon") as (_, call):
             seconds["From the server's link to its first search"] = timed(
                 call, "search", {"photo": 1, "regions": [0]}
             )

@@ -9,8 +9,8 @@ from PIL import Image
 from sketches import Trial, draw_sketches, mean_reciprocal_rank
 
 from cbir.arrays import resize_map
+from cbir.query.colours import WORDS, colour_code, parse_colour
 from cbir.recognition.labelled_set import open_set
-from cbir.search.colours import WORDS, colour_code, parse_colour
 
 BLUR = 0.05  # Of each channel, as memory does.
 

@@ -10,7 +10,7 @@ from harness import heading, machine, parser, row, run, temporary_home, timed
 
 from cbir import Collection
 from cbir.arrays import unit
-from cbir.storage.vectors import load_meanings, load_signatures
+from cbir.storage.vectors import load_vectors
 
 COPIES = 5  # Of Corel's photos, each ending in bytes of its own, so that starting up doesn't hide the speed.
 
@@ -25,8 +25,8 @@ def one_run(folder, device):
             with photos.database.transaction() as session:
                 return (
                     *seconds,
-                    unit(load_signatures(session, ids)[:, :768]),
-                    unit(load_meanings(session, ids)),
+                    unit(load_vectors(session, "descriptor", ids)[:, :768]),
+                    unit(load_vectors(session, "image_embedding", ids)),
                 )
 
 

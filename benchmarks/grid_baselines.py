@@ -6,8 +6,9 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from cbir.analysis.colour import colour_distance
 from cbir.arrays import resize_map
-from cbir.search.colours import colour_gap, parse_colour
+from cbir.query.colours import parse_colour
 
 
 def parts(label_map):
@@ -66,6 +67,6 @@ def colour_grid(pictures):
 
     def nearness(sketch):
         cells, colours = painted_cells(sketch), np.array([parse_colour(colour) for colour, _ in sketch])
-        return -np.sqrt(colour_gap(index[:, cells >= 0], colours[cells[cells >= 0]])).sum(axis=1)
+        return -np.sqrt(colour_distance(index[:, cells >= 0], colours[cells[cells >= 0]])).sum(axis=1)
 
     return nearness

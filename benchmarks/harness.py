@@ -93,10 +93,10 @@ def linked(options, name, paths):
 
 
 @contextmanager
-def serving(photos, *arguments):
+def serving(home, *arguments, cbir=CBIR):
     """The server's process, and a function that calls its API."""
-    environment = os.environ | {"CBIR_HOME": str(photos.home), "CBIR_TOKEN": "token"}
-    command = [*CBIR, "serve", "--no-browser", "--port", "0", *map(str, arguments)]
+    environment = os.environ | {"CBIR_HOME": str(home), "CBIR_TOKEN": "token"}
+    command = [*cbir, "serve", "--no-browser", "--port", "0", *map(str, arguments)]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
 
         def call(path, body=None):

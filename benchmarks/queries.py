@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 from synthetic import public_photos
 
-from cbir.search.colours import WORDS, colour_code
+from cbir.query.colours import WORDS, colour_code
 
 NOUNS = re.split(r", |\n", (Path(__file__).parent.parent / "scripts/nouns.txt").read_text().strip())
 KINDS = [
@@ -26,6 +26,7 @@ KINDS = [
     "sketch and text",
     "sketch and example",
 ]
+WITH_A_MODEL = ["upload", "text", "new word", "sketch and text"]
 FILTERS = [
     {"taken": "2012"},
     {"present": "sky", "absent": "person"},

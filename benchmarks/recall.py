@@ -1,5 +1,6 @@
-"""Shortlists against the exact ranking: recall@20, where a photo that ties with the twentieth counts."""
+"""Search against brute force over every photo: recall@20, where a photo that ties with the twentieth counts."""
 
+from contextlib import ExitStack
 from unittest.mock import patch
 
 import numpy as np
@@ -7,63 +8,94 @@ from harness import heading, parser, row
 from queries import KINDS, filtered, queries
 from synthetic import large
 
-from cbir.index import likely
-from cbir.index.shortlist import passing
-from cbir.search.filters import filter_values
-from cbir.search.parsing import parse_query
+from cbir.index.cache import Snapshot
+from cbir.query.filters import filter_values
+from cbir.query.parsing import parse_query
+from cbir.search import example_term, ranking, sketch_term, text_term
 from cbir.search.plan import Planner
-from cbir.search.ranking import AT_ONCE, Ranker
+from cbir.storage.objects import load_objects
+from cbir.storage.vectors import load_region_embeddings, load_vectors
 
-TOP = 20
-
-
-def exact_scores(photos, body, as_of, widest):
-    """Of every photo, or of a shortlist that is `widest` long and reads more tints. Filters don't change a score."""
-    with photos.database.transaction(snapshot=True) as session:
-        state, query = photos.states.get(session), parse_query(body)
-        plan = Planner(session, state, photos.index, query, as_of).plan()
-        ranker = Ranker(session, state, photos.index, query, plan, as_of)
-        with patch.object(likely, "TINTS_READ", 3 * likely.TINTS_READ):
-            ids = sorted(ranker.shortlist(widest)[0]) if widest else list(range(1, as_of + 1))
-        batches = (ranker.score(ids[start : start + AT_ONCE]) for start in range(0, len(ids), AT_ONCE))
-        return {scored.id: scored.score for batch in batches for scored in batch}
+TOP, BATCH = 20, 4096
 
 
-def recalls(photos, plain, narrowed, widest):
-    """Without the filter, and with it."""
-    found, exact = [], {}
-    for body in plain, narrowed:
-        page = photos.page(**body, top=TOP)
-        if widest or not exact:
-            exact |= {hit.id: hit.score for hit in page.results} | exact_scores(
-                photos, body, page.as_of, widest
-            )
-        with photos.database.transaction() as session:
-            filters = filter_values(parse_query(body).filters, photos.state.library)
-            allowed = passing(session, filters, np.array(list(exact))).tolist()
-        twentieth = sorted(exact[photo] for photo in allowed)[-TOP]
-        found.append(np.mean([exact[hit.id] >= twentieth - 1e-6 for hit in page.results]))
-    return found
+def exact_costs(photos, bodies, size):
+    """(queries, ids). Each batch of photos is read once for all queries."""
+    read = {}
+
+    def once(key, load, *arguments):
+        if key not in read:
+            read[key] = load(*arguments)
+        return read[key]
+
+    def vectors(session, kind, ids):
+        return once((kind, np.asarray(ids).tobytes()), load_vectors, session, kind, ids)
+
+    def batch_vectors(term, ids, loaded=example_term.ExampleTerm._loaded):
+        return once(("joined", len(term._scale)), loaded, term, ids)
+
+    def atoms(*arguments, make=sketch_term.Atoms):
+        return once("atoms", make, *arguments)
+
+    with photos.database.transaction(snapshot=True) as session, ExitStack() as patches:
+        state = photos.states.get(session)
+        index = Snapshot(photos.index, session, state.recipe)
+        plans = [Planner(index, state, parse_query(body)).terms() for body in bodies]
+        for terms in plans:
+            ranking.costs(terms, np.array([1]))  # Each finds its neighbours.
+        for target, name, stand_in in [
+            (
+                sketch_term,
+                "load_objects",
+                lambda s, r, ids, *_: once("objects", load_objects, s, r, ids, True, True),
+            ),
+            (
+                sketch_term,
+                "load_region_embeddings",
+                lambda *given: once("regions", load_region_embeddings, *given),
+            ),
+            (sketch_term, "Atoms", atoms),
+            (example_term.ExampleTerm, "_vectors", batch_vectors),
+            (text_term, "load_products", lambda s, kind, ids, vector: vectors(s, kind, ids) @ vector),
+        ]:
+            patches.enter_context(patch.object(target, name, stand_in))
+        costs = np.full((len(bodies), size + 1), np.inf, np.float32)
+        for start in range(1, size + 1, BATCH):
+            read.clear()
+            ids = np.arange(start, min(start + BATCH, size + 1))
+            costs[:, ids] = [ranking.costs(terms, ids) for terms in plans]
+    return costs
+
+
+def recall(photos, body, costs):
+    """Filters don't change a cost, so one row of them serves with and without."""
+    with photos.database.transaction() as session:
+        filters = filter_values(parse_query(body).filters, photos.state.library)
+        passing = np.frombuffer(session.value("passing", ids=None, **filters), ">i8")
+    twentieth = np.partition(costs[passing], TOP - 1)[TOP - 1]
+    return sum(costs[hit.id] <= twentieth + 1e-4 for hit in photos.search(**body, top=TOP)) / TOP
 
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("size", type=int)
-    arguments.add_argument("--queries", type=int, default=12, help="of each kind")
-    arguments.add_argument(
-        "--widest", type=int, help="rank only a shortlist this long, where all would take hours"
-    )
+    arguments.add_argument("--queries", type=int, default=50, help="of each kind, at most")
     arguments.add_argument("--kinds", nargs="+", default=[kind for kind in KINDS if kind != "upload"])
     arguments.add_argument(
         "--encoder", choices=["dinov2", "none"], default="dinov2", help="none has no words"
     )
     options = arguments.parse_args()
     with large(options, options.size, options.encoder) as photos:
-        heading(f"Query, at {options.size:,} photos", "Recall@20", "With a filter")
         kinds = queries(photos, options.data)
-        for kind in options.kinds:
-            bodies = kinds[kind][-options.queries :]
+        asked = {kind: kinds[kind][-options.queries :] for kind in options.kinds}
+        costs = iter(
+            exact_costs(photos, [body for bodies in asked.values() for body in bodies], options.size)
+        )
+        heading(f"Query, at {options.size:,} photos", "Queries", "Recall@20", "With a filter")
+        for kind, bodies in asked.items():
+            pairs = zip(bodies, filtered(bodies), costs, strict=False)
             both = [
-                recalls(photos, *pair, options.widest) for pair in zip(bodies, filtered(bodies), strict=True)
+                [recall(photos, body, exact) for body in (plain, narrowed)]
+                for plain, narrowed, exact in pairs
             ]
-            row(kind, *(f"{mean:.3f}" for mean in np.mean(both, axis=0)))
+            row(kind, len(bodies), *(f"{mean:.3f}" for mean in np.mean(both, axis=0)))

@@ -1,107 +1,118 @@
-"""Search through HTTP in large collections, beside the plain pgvector recipe; and what they take of disk and memory."""
+"""Search through HTTP in large collections, and what they take of disk and memory.
 
+With --baseline, another installation of cbir answers each query too, on collections that its own synthetic.py made.
+"""
+
+import itertools
 import re
 import statistics
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
 import psutil
-from harness import heading, machine, parser, row, serving, timed
-from pgvector import Vector
-from queries import filtered, queries
+from harness import CBIR, heading, machine, parser, row, serving, timed
+from queries import KINDS, WITH_A_MODEL, filtered, queries
 from synthetic import large
 
-from cbir.storage.vectors import load_signatures
-
-MOST_PLAIN = 100_000  # Photos. At a million its table would take 8 GB.
-RECIPE = "SELECT photo_id FROM plain ORDER BY vector <=> %s LIMIT 20"
+CLIENTS, SECONDS, CROWDED_SIZE = 8, 20, 100_000
 SIZES = """
 SELECT sum(pg_total_relation_size(oid)) FROM pg_class
 WHERE relnamespace = 'cbir'::regnamespace AND relkind = 'r' AND relname <> 'thumbnail'
 """
 
 
-def spread(times):
-    return f"{1000 * statistics.median(times):.0f} ({1000 * np.percentile(times, 95):.0f})"
+def spreads(columns):
+    """Each server's median and 95th percentile, and then the baseline's over ours."""
+    figures = [1000 * np.percentile(times, [50, 95]) for times in columns]
+    ratios = [f"{a:.1f} ({b:.1f})" for a, b in (other / figures[0] for other in figures[1:])]
+    return [*(f"{a:.0f} ({b:.0f})" for a, b in figures), *ratios]
 
 
-def plain_recipe(photos, width):
-    """An exact scan of `vector` rows: the signatures, or their first components, as a smaller model would give."""
-    with photos.database.transaction() as session:
-        execute = session.connection.execute
-        rows = f"SELECT photo_id, subvector(vector, 1, {width})::vector FROM signature"
-        execute(f"CREATE UNLOGGED TABLE public.plain AS {rows}")
-        execute("ALTER TABLE plain RENAME subvector TO vector; ANALYZE plain")
-        times = [
-            timed(execute, RECIPE, [Vector(one[:width])]) for one in load_signatures(session, range(1, 8))
-        ]
-        execute("DROP TABLE plain")
-    return times[2:]
-
-
-def in_turn(figures, name, calls, bodies):
-    """Each size takes each query in turn, so that the machine's moods fall on all alike."""
+def in_turn(name, calls, bodies):
+    """Each server takes each query in turn, so that the machine's moods fall on all alike."""
     times = [[timed(call, "search", body) for call in calls] for body in bodies]
-    figures[name] = [spread(column) for column in zip(*times[1:], strict=True)]
+    row(name, *spreads(zip(*times[1:], strict=True)))
+
+
+def answers_a_second(call, bodies):
+    turns, deadline = itertools.cycle(bodies), time.monotonic() + SECONDS / 3
+
+    def client(_):
+        return sum(
+            bool(call("search", next(turns))) for _ in iter(lambda: time.monotonic() < deadline, False)
+        )
+
+    start = time.monotonic()
+    with ThreadPoolExecutor(CLIENTS) as clients:
+        return sum(clients.map(client, range(CLIENTS))) / (time.monotonic() - start)
+
+
+def crowded(name, calls, kinds):
+    bodies = [body for group in zip(*kinds, strict=False) for body in group]
+    bodies = [body for pair in zip(bodies, filtered(bodies[1:] + bodies[:1]), strict=True) for body in pair]
+    runs = [[answers_a_second(call, bodies[start::3]) for call in calls] for start in range(3)]
+    rates = [statistics.median(column) for column in zip(*runs, strict=True)]
+    row(f"Answers a second to {CLIENTS} clients, {name}", *rates, *(rates[0] / other for other in rates[1:]))
 
 
 @contextmanager
-def servers(collections, body):
+def servers(homes, body):
     """Their processes and calls, once each has loaded its index."""
     with ExitStack() as stack:
         started = []
-        for photos in collections:
-            server, call = stack.enter_context(serving(photos, "--no-daemon"))
+        for command, home in homes:
+            server, call = stack.enter_context(serving(home, "--no-daemon", cbir=command))
+            call("search", body)
             while psutil.Process(server.pid).cpu_percent(2) > 2:
                 pass
-            call("search", body)
             started.append((server, call))
         yield zip(*started, strict=True)
 
 
 def peak_megabytes(server):
-    return round(
-        int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]) * 1024 / 1e6
+    status = Path(f"/proc/{server.pid}/status").read_text()
+    return round(int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6)
+
+
+def measure(photos, size):
+    homes = [(CBIR, photos.home)]
+    if options.baseline:
+        homes.append(([options.baseline[0]], Path(options.baseline[1]) / photos.home.name))
+    heading(
+        f"{size:,} photos: median ms (95th percentile)",
+        "cbir",
+        *["Baseline", "Ratio"] * bool(options.baseline),
     )
-
-
-def kilobytes(photos):
+    kinds, others = (queries(photos, options.data, seed) for seed in (0, 1))
+    with servers(homes, kinds["object"][0]) as (processes, calls):
+        for kind in options.kinds:
+            in_turn(kind, calls, kinds[kind])
+            in_turn(f"{kind}, with a filter", calls, filtered(others[kind]))
+        row("The web process's peak memory, MB", *map(peak_megabytes, processes))
+        if size == CROWDED_SIZE:
+            fresh = queries(photos, options.data, 2)
+            crowded("all kinds", calls, fresh.values())
+            crowded(
+                "the kinds that run no model",
+                calls,
+                [fresh[kind] for kind in KINDS if kind not in WITH_A_MODEL],
+            )
     with photos.database.transaction() as session:
-        return float(session.connection.execute(SIZES).fetchone()[0]) / 1000
-
-
-def measure(collections):
-    figures, (kinds, others) = {}, (queries(collections[0], options.data, seed) for seed in (0, 1))
-    with servers(collections, kinds["object"][0]) as (processes, calls):
-        for kind, bodies in kinds.items():
-            in_turn(figures, kind, calls, bodies)
-            in_turn(figures, f"{kind}, with a filter", calls, filtered(others[kind]))
-        memory = [peak_megabytes(server) for server in processes]
-    for photos in collections:
-        photos.words.disable()
-    with servers(collections, kinds["object"][0]) as (_, calls):
-        for kind in "example", "upload":
-            in_turn(figures, f"{kind}, words off", calls, kinds[kind])
-    for photos in collections:
-        photos.words.enable()
-    sized = list(zip(collections, options.sizes, strict=True))
-    for width in 944, 384:
-        figures[f"The plain recipe, {width} components"] = [
-            spread(plain_recipe(photos, width)) if size <= MOST_PLAIN else "" for photos, size in sized
-        ]
-    figures["The web process's peak memory, MB"] = memory
-    figures["Database, kB a photo"] = [kilobytes(photos) / size for photos, size in sized]
-    return figures
+        row("Database, kB a photo", float(session.connection.execute(SIZES).fetchone()[0]) / 1000 / size)
 
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
-    arguments.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
+    arguments.add_argument("--sizes", type=int, nargs="+", default=[100_000, 1_000_000])
+    arguments.add_argument("--kinds", nargs="+", default=KINDS)
+    arguments.add_argument(
+        "--baseline", nargs=2, metavar=("COMMAND", "KEPT"), help="its `cbir`, and its --keep folder"
+    )
     options = arguments.parse_args()
     print(machine())
-    with ExitStack() as opened:
-        figures = measure([opened.enter_context(large(options, size)) for size in options.sizes])
-    heading("Median ms (95th percentile)", *(f"{size:,} photos" for size in options.sizes))
-    for name, cells in figures.items():
-        row(name, *cells)
+    for size in options.sizes:
+        with large(options, size) as photos:
+            measure(photos, size)

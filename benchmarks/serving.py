@@ -92,7 +92,7 @@ if __name__ == "__main__":
         kinds, used = queries(photos, options.data), {}
         for words, new in ("off", fresh[10:30]), ("on", fresh[30:50]):
             run(photos.home, "words", "enable" if words == "on" else "disable")
-            with linked(options, f"new {words}", new) as files, serving(photos, files) as (server, call):
+            with linked(options, f"new {words}", new) as files, serving(photos.home, files) as (server, call):
                 while photos.status().photos < SIZE + len(new) or photos.status().words_pending:
                     time.sleep(0.2)
                 for kind in [kind for kind in kinds if words == "on" or not kind.endswith(("text", "word"))]:
@@ -109,7 +109,7 @@ if __name__ == "__main__":
             f"{used['off']:.0f}; {used['on']:.0f}",
         )
         bodies = [body for group in zip(*kinds.values(), strict=False) for body in group]
-        with serving(photos, "--no-daemon") as (_, call):
+        with serving(photos.home, "--no-daemon") as (_, call):
             row(
                 f"{CLIENTS} clients, all kinds of query, while ingesting",
                 many_clients(photos, call, bodies + filtered(bodies)),

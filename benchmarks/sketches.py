@@ -8,7 +8,7 @@ from grid_baselines import grid_words, label_grid, parts
 from harness import LABELLED, heading, parser, row, taught
 
 from cbir.recognition.labelled_set import open_set
-from cbir.search import costs, matching
+from cbir.scoring import weights
 
 CONDITIONS = {"as remembered": {}, "twice the blur": {"blur": 2}, "a box left out": {"forget": True}}
 
@@ -75,14 +75,14 @@ def leave_terms_out(trial):
     without("necessity (certainty 0)", certainty=0)
     without("possibility (certainty 1)", certainty=1)
     without("places (exactness 0)", exactness=0)
-    for term, module, weights in [
-        ("the unscaled pattern distance", costs, ["DISTANCE"]),
-        ("possibility, necessity and distance", costs, ["DISTANCE", "BELIEF"]),
-        ("the candidates' spatial consistency", costs, ["CONSISTENCY"]),
-        ("the relations between the boxes", matching, ["DRAWN"]),
-        ("the cost of large objects that aren't drawn", costs, ["LEFT_OUT"]),
+    for term, names in [
+        ("the unscaled pattern distance", ["DISTANCE"]),
+        ("possibility, necessity and distance", ["DISTANCE", "BELIEF"]),
+        ("the candidates' spatial consistency", ["CONSISTENCY"]),
+        ("the relations between the boxes", ["DRAWN"]),
+        ("the cost of large objects that aren't drawn", ["LEFT_OUT"]),
     ]:
-        with patch.multiple(module, **dict.fromkeys(weights, 0)):
+        with patch.multiple(weights, **dict.fromkeys(names, 0)):
             without(term)
 
 

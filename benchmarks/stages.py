@@ -11,18 +11,16 @@ import numpy as np
 import onnxruntime
 from harness import heading, machine, parser, row, timed
 
-from cbir.analysis import analyse, runtime
-from cbir.analysis.model import LAYERS, PATCH, WIDTH
+from cbir.analysis import analyse
 from cbir.analysis.recipe import Recipe
 from cbir.analysis.regions import Regions
-from cbir.analysis.transformer import Affine, Graph
-from cbir.index.parts import photo_parts
-from cbir.index.things import photo_things
-from cbir.index.tints import photo_tints
+from cbir.cataloguing import object_table
 from cbir.memory import reuse_memory
+from cbir.models import runtime
+from cbir.models.dinov2 import LAYERS, PATCH, WIDTH
+from cbir.models.transformer import Affine, Graph
 from cbir.recognition.labelling import label
 from cbir.recognition.library import starter_library
-from cbir.search.objects import Scene
 
 STAGES = {
     "decode": "Decode",
@@ -49,13 +47,12 @@ def stages(files):
     with patch.multiple(
         analyse, **{name: clocked(title, getattr(analyse, name)) for name, title in STAGES.items()}
     ):
-        whole = clocked("Scaling, colour, directions and signature", analyse.analyse)
+        whole = clocked("Scaling, colour, directions and descriptor", analyse.analyse)
         regions = Regions.join([whole(data, Recipe()).regions for data in files])
-    spent["Scaling, colour, directions and signature"] -= sum(spent[title] for title in STAGES.values())
+    spent["Scaling, colour, directions and descriptor"] -= sum(spent[title] for title in STAGES.values())
     for batch in (regions[start : start + 25] for start in range(0, len(files), 25)):
-        scene, ids = Scene(batch, clocked("Label", label)(batch, library)), range(len(batch))
-        spent["Index"] += timed(photo_things, scene, library, ids) + timed(photo_tints, scene, ids)
-        spent["Index"] += timed(photo_parts, batch, ids)
+        labels = clocked("Label", label)(batch, library)
+        spent["Objects"] += timed(object_table, range(len(batch)), batch, labels, library)
     return {name: 1000 * seconds / len(files) for name, seconds in spent.items()}
 
 

@@ -19,10 +19,11 @@ from cbir.analysis.decode import decode, to_jpeg
 from cbir.analysis.features import AREA, BOX, CENTRE, COLOUR
 from cbir.analysis.regions import Regions
 from cbir.arrays import unit
-from cbir.index.records import BLOCK
-from cbir.search.similarity import BLOCKS
-from cbir.storage.photos import label_photos, sample_photos, store_parts
-from cbir.storage.vectors import load_meanings, load_signatures
+from cbir.cataloguing import label_photos
+from cbir.index import BLOCK
+from cbir.scoring.examples import BLOCKS
+from cbir.storage.photos import sample_photos
+from cbir.storage.vectors import load_vectors
 from cbir.threads import cores
 
 MIX, GRAIN = 0.25, 0.2  # How much of the difference of two other vectors is added, and of plain noise.
@@ -31,7 +32,8 @@ BATCH, IN_FOLDER = 128, 5000
 
 def public_photos(data):
     """The originals, and the photos for queries."""
-    paths = sorted([*data.rglob("images/*.jpg"), *data.glob("open-photos/*/*.jpg")])
+    found = [*data.rglob("images/*.jpg"), *data.glob("open-photos/*/*.jpg")]
+    paths = sorted(path for path in found if not path.is_relative_to(data / "coco/test"))
     return [path for n, path in enumerate(paths) if n % 30], paths[::30]
 
 
@@ -39,13 +41,15 @@ class Originals:
     def __init__(self, photos):
         with photos.database.transaction() as session:
             ids, self.regions, _ = sample_photos(session, photos.states.get(session), 10**6)
-            self.signatures, self.meanings = load_signatures(session, ids), load_meanings(session, ids)
+            self.descriptors, self.embeddings = (
+                load_vectors(session, kind, ids) for kind in ("descriptor", "image_embedding")
+            )
             rows = session.connection.execute(
                 "SELECT width, height, region_map, jpeg FROM photo JOIN analysis ON photo_id = id "
                 "JOIN thumbnail USING (photo_id) ORDER BY id"
             )
             self.rows = [(*row[:3], to_jpeg(decode(row[3], 96).pixels)) for row in rows]
-        self.looks = self.regions.appearance[self.regions.area > 0]
+        self.looks = self.regions.embeddings[self.regions.area > 0]
         self.grain = np.random.default_rng(0).standard_normal((4096, 1024), np.float32)
 
     def noisy(self, vectors, among, random):
@@ -71,22 +75,22 @@ class Originals:
         )
         features[..., COLOUR] *= np.exp(random.normal(0, 0.08, (count, 1, 3)))
         geometry["features"] = features.clip(0, 1) * used[..., None]
-        looks = self.noisy(regions.appearance, self.looks, random) * used[..., None]
+        looks = self.noisy(regions.embeddings, self.looks, random) * used[..., None]
         codes = (127 * looks / (np.abs(looks).max(axis=2, keepdims=True) + 1e-9)).round().astype(np.int8)
-        signatures = [
-            self.noisy(self.signatures[chosen, b], self.signatures[:, b], random) for b in BLOCKS.values()
+        descriptors = [
+            self.noisy(self.descriptors[chosen, b], self.descriptors[:, b], random) for b in BLOCKS.values()
         ]
         return (
             Regions(geometry, codes),
-            np.hstack(signatures),
-            self.noisy(self.meanings[chosen], self.meanings, random),
+            np.hstack(descriptors),
+            self.noisy(self.embeddings[chosen], self.embeddings, random),
         )
 
 
 def add_batch(session, state, ids):
     random = np.random.default_rng(ids[0])
     chosen = random.integers(len(originals.rows), size=len(ids))
-    regions, signatures, meanings = originals.altered(chosen, random)
+    regions, descriptors, embeddings = originals.altered(chosen, random)
     widths, heights, maps, jpegs = zip(*(originals.rows[n] for n in chosen), strict=True)
     hashes, ones = [hashlib.sha256(b"%d" % i).digest() for i in ids], [1] * len(ids)
     taken = [datetime(2005, 1, 1) + timedelta(days) for days in random.uniform(0, 7300, len(ids))]
@@ -111,12 +115,11 @@ def add_batch(session, state, ids):
     copy(columns, "bytea text int4 int8 int8 int8", paths, ["photo"] * len(ids), [0] * len(ids), *[ones] * 3)
     copy("thumbnail", "bytea", jpegs)
     copy("analysis", "bytea bytea", [one.tobytes() for one in regions.geometry], maps)
-    copy("appearance", "bytea", [one.tobytes() for one in regions.codes])
-    copy("signature", "halfvec", map(HalfVector, signatures))
-    copy("meaning", "halfvec", map(HalfVector, meanings))
-    store_parts(session, ids, regions)
+    copy("region_embedding", "bytea", [one.tobytes() for one in regions.codes])
+    copy("descriptor", "halfvec", map(HalfVector, descriptors))
+    copy("image_embedding", "halfvec", map(HalfVector, embeddings))
     label_photos(session, state, ids, regions)
-    session.run("restamp", kinds=["signature", "meaning"], ids=ids)
+    session.run("restamp", kinds=["descriptor", "image_embedding"], ids=ids)
 
 
 def add_block(job):

@@ -1,4 +1,4 @@
-"""Words: regions and sketches from class names alone, search by text, and examples with meanings."""
+"""Words: regions and sketches from class names alone, search by text, and examples with embeddings."""
 
 import numpy as np
 from examples import average_precision, corel_precision, everything, group, holidays_precision

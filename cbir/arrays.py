@@ -44,5 +44,8 @@ def cheapest(costs: Array, count: int) -> Array:
     if len(near) < count:
         near = np.arange(len(costs))
     near = near[np.isfinite(costs[near])]
+    if len(near) > 2 * count:  # Ties can be most of the array.
+        last = np.partition(found := costs[near], count - 1)[count - 1]
+        near = np.append(near[found < last], near[found == last][:count])
     places: Array = near[np.argsort(costs[near], kind="stable")[:count]]
     return places

@@ -10,30 +10,30 @@ import msgspec
 
 from .analysis.result import Analysis
 from .arrays import Array
+from .cataloguing import fill_objects, relabel
 from .description import Description, describe
 from .files import ImageFile, naming, read_image, whole_path
-from .index.mirror import Index
+from .index.cache import Index
 from .photo import Duplicate, Photo
 from .places import downloads_folder, open_home
 from .progress import Progress, quietly
+from .query.answer import Hit, Page
+from .query.parsing import parse_query
+from .query.request import Query
 from .recognition.corrections import correct
 from .recognition.labelled_set import open_set
 from .recognition.labelling import label
 from .recognition.library import Library
-from .search.engine import search
-from .search.hits import Hit, Page
-from .search.parsing import parse_query
-from .search.query import Query
+from .search.browsing import browse
 from .search.tracing import trace
 from .storage import backup
+from .storage.annotations import marks_of_content
 from .storage.database import Database
-from .storage.lessons import marks_of_content
 from .storage.originals import load_original
 from .storage.photos import load_analysis, load_photos, no_photo
-from .storage.relabel import fill_index, relabel
 from .storage.sources import Sources
 from .storage.state import State, StateCache, create_state
-from .words.coverage import Words
+from .words import Words
 
 if TYPE_CHECKING:
     from .evaluation import Report
@@ -80,7 +80,7 @@ class Collection:
         with self.database.transaction() as session:
             create_state(session)
         self.sources.follow_home(downloads_folder(self.home))
-        fill_index(self.database, self.states, progress)
+        fill_objects(self.database, self.states, progress)
 
     def __enter__(self) -> "Collection":
         return self
@@ -110,6 +110,10 @@ class Collection:
 
     def run(self, query: Query) -> Page:
         with self.database.transaction(snapshot=True) as session:
+            if not query.is_ranked:
+                return browse(session, self.states.get(session), query)
+            from .search.engine import search  # Numba takes long to import.
+
             return search(session, self.states.get(session), self.index, query)
 
     def describe(self, image: ImageFile | int) -> Description:
@@ -126,7 +130,7 @@ class Collection:
         from .duplicates.groups import duplicate_groups  # SciPy would add a third to every command's start.
 
         with self.database.transaction(snapshot=True) as session:
-            return duplicate_groups(session, self.index)
+            return duplicate_groups(session)
 
     def stacks(self, photos: Sequence[Photo]) -> list[list[int]]:
         """The ids of each burst or set of copies among a few hundred photos."""
@@ -172,9 +176,10 @@ class Collection:
     def labels(self) -> list[Label]:
         """Every name that a sketch can ask for."""
         with self.database.transaction(snapshot=True) as session:
-            library, blocks = self.states.get(session).library, self.index.things.get(session).values()
-        keys = {name: library.keys(name) for name in library.labels}
-        counts = {name: sum(things.count(keys[name]) for things in blocks) for name in keys}
+            state = self.states.get(session)
+            library, blocks = state.library, self.index.labelled.get(session, state.recipe).values()
+        keys = dict(zip(library.labels, library.label_keys.tolist(), strict=True))
+        counts = {name: sum(len(block.bearers(key)) for block in blocks) for name, key in keys.items()}
         return [
             Label(name, counts[name], p.origin, p.parent, p.synonyms)
             if (p := library.find(name))
@@ -204,5 +209,5 @@ class Collection:
     def restore(self, file: str | os.PathLike[str], replace: bool = False) -> None:
         backup.restore(self.database, self.home, whole_path(file), replace)
         self.sources.follow_home(downloads_folder(self.home))
-        fill_index(self.database, self.states, self.progress)
+        fill_objects(self.database, self.states, self.progress)
         relabel(self.database, self.states, self.progress)

@@ -6,9 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 MOST_THREADS = 4  # More would mostly wait for the interpreter's lock.
+FEWEST_ITEMS = 8  # For a thread to be worth waking.
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+
+_pool = ThreadPoolExecutor(MOST_THREADS - 1)
 
 
 def cores() -> int:
@@ -19,9 +21,16 @@ def threads() -> int:
     return min(cores(), MOST_THREADS)
 
 
-def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """The result for each item, in order."""
-    if len(items) < 2:
-        return list(map(work, items))
-    with ThreadPoolExecutor(threads()) as pool:
-        return list(pool.map(work, items))
+def side_by_side(work: Callable[[Item], None], items: Sequence[Item]) -> None:
+    """Do the work for each item. The caller takes part, so a busy pool never makes it wait."""
+    left = iter(items)  # Shared: taking an item from it is atomic.
+
+    def take_turns() -> None:
+        for item in left:
+            work(item)
+
+    helpers = [_pool.submit(take_turns) for _ in range(min(threads(), len(items) // FEWEST_ITEMS) - 1)]
+    take_turns()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()

@@ -8,11 +8,12 @@ from functools import partial
 
 from cbir.analysis.faults import Fault
 from cbir.analysis.result import Analysis
-from cbir.analysis.tasks import Analyse
-from cbir.analysis.workers import Executor
+from cbir.cataloguing import add_photos
 from cbir.collection import Collection
 from cbir.errors import Unreadable
-from cbir.storage.photos import NewPhoto, store_next_analyses, store_photos
+from cbir.executors.tasks import Analyse
+from cbir.executors.workers import Executor
+from cbir.storage.photos import NewPhoto, store_next_analyses
 from cbir.storage.session import Session
 
 from .identity import follow_edits
@@ -151,7 +152,7 @@ class Batcher:
                 raise RecipeChanged
             session.run("lock_photos")
             follow_edits(session, analysed, {one.location: one.hash for one in outcomes if one.hash})
-            store_photos(session, state, analysed)
+            add_photos(session, state, analysed)
             store_next_analyses(session, renewed)
             count: int = session.value(
                 "settle_files",

@@ -5,17 +5,17 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from cbir.analysis.workers import Executor
+from cbir.cataloguing import relabel
 from cbir.collection import Collection
 from cbir.errors import DatabaseAway
-from cbir.storage.relabel import relabel
+from cbir.executors.workers import Executor
 from cbir.storage.sources import Source
 from cbir.teaching.renewal import take_over
 
 from .batch import RecipeChanged
 from .pipeline import Pipeline
 from .scan import follow_moves
-from .watcher import TICK_SECONDS, Watcher, bring_up_to_date, drop_homeless
+from .watcher import TICK_SECONDS, Watcher, bring_up_to_date, drop_orphans
 from .word_reader import WordReader
 
 TRIES = 3  # In a row, for a single ingest whose database goes away. The daemon tries for ever.
@@ -75,7 +75,7 @@ def _work(photos: Collection, sources: Sequence[Source], executor: Executor, tid
             break
     if tidy:
         follow_moves(photos, sources)
-        drop_homeless(photos)
+        drop_orphans(photos)
     relabel(photos.database, photos.states, photos.progress)
 
 

@@ -39,11 +39,11 @@ def _inherit(
     session: Session, photo_id: int, photo: NewPhoto, moved: "Alignment | None", is_held: bool
 ) -> None:
     """If another file still holds the old content, that keeps the id, and the edit gets a copy of the corrections."""
-    for lesson, mask in session.rows("marks_to_carry", id=photo_id):
+    for annotation, mask in session.rows("marks_to_carry", id=photo_id):
         if moved:
             mask = write_mask(moved.carry(read_mask(mask) > 0))
         picture = photo.analysis.thumbnail if moved and moved.reframes else None
-        session.run("carry_mark", id=lesson, hash=photo.hash, mask=mask, picture=picture, copy=is_held)
+        session.run("carry_mark", id=annotation, hash=photo.hash, mask=mask, picture=picture, copy=is_held)
     if is_held:
         return
 

@@ -9,8 +9,8 @@ from typing import IO
 
 from cbir import archives
 from cbir.analysis.formats import HEAD, image_format
-from cbir.analysis.workers import Executor
 from cbir.collection import Collection
+from cbir.executors.workers import Executor
 from cbir.storage.originals import open_regular
 from cbir.storage.session import Session
 from cbir.storage.sources import Source

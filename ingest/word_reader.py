@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from cbir.analysis.workers import Executor
 from cbir.collection import Collection
 from cbir.errors import CbirError, DatabaseAway
+from cbir.executors.workers import Executor
+from cbir.models import siglip
 from cbir.storage.session import Session
-from cbir.words import model
 
 RETRY_SECONDS = 600
 
@@ -30,7 +30,7 @@ class WordReader:
         ((ready, problem),) = rows
         if problem and time.monotonic() - self._failed < RETRY_SECONDS:  # Turning words on again clears it.
             return
-        if problem or not ready or not model.is_prepared():
+        if problem or not ready or not siglip.is_prepared():
             self._fetching = threading.Thread(target=self._fetch, daemon=True)
             self._fetching.start()
             return
@@ -47,7 +47,7 @@ class WordReader:
 
     def _fetch(self) -> None:
         try:
-            model.prepare()
+            siglip.prepare()
         except (CbirError, OSError) as error:
             self._report(str(error))
         else:

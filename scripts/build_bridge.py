@@ -1,4 +1,4 @@
-"""Fit cbir/starter/bridge.npz, which cbir/words/bridge.py explains. No label is used.
+"""Fit cbir/starter/bridge.npz, which cbir/recognition/bridge.py explains. No label is used.
 
 python scripts/build_bridge.py DATA
 """
@@ -12,19 +12,19 @@ from public_photos import Seen, all_photos, is_fitted_on, see
 from sklearn.cluster import KMeans
 
 from cbir.analysis.decode import THUMBNAIL_SIDE, decode
+from cbir.analysis.embeddings import patch_vectors, pooled, text_embedding
 from cbir.analysis.pooling import cell_shares
 from cbir.analysis.regions import Regions
 from cbir.arrays import Array, unit
-from cbir.words.bridge import prompt
-from cbir.words.meanings import patch_vectors, pooled, text_meaning
-from cbir.words.model import GRID
+from cbir.models.siglip import GRID
+from cbir.recognition.bridge import prompt
 
 RIDGE = 2.5  # In mean variances. Chosen by naming the regions of the Stanford and MSRC training photos.
 REFERENCE = 400
 
 
-def region_meanings(seen: Seen) -> tuple[Array, Array]:
-    """Each photo's meaning; and each region's, the mean of its patches sent through the pooling head one by one."""
+def region_embeddings(seen: Seen) -> tuple[Array, Array]:
+    """Each photo's embedding; and each region's, the mean of its patches sent through the pooling head one by one."""
     wholes, parts = [], np.zeros((*seen.regions.area.shape, 768), np.float32)
     for photo, (thumbnail, region_map) in enumerate(zip(seen.thumbnails, seen.maps, strict=True)):
         cells = cell_shares(region_map, (GRID, GRID))
@@ -41,20 +41,20 @@ def write_bridge(regions: Regions, wholes: Array, parts: Array) -> None:
         apart = vectors - np.einsum("pr,prd->pd", weights, vectors)[:, None]
         return (apart * np.sqrt(weights)[..., None]).reshape(weights.size, -1)
 
-    x, y = within_photos(regions.appearance), within_photos(parts)
+    x, y = within_photos(regions.embeddings), within_photos(parts)
     scatter = x.T @ x
     matrix = np.linalg.solve(scatter + RIDGE * scatter.diagonal().mean() * np.eye(len(scatter)), x.T @ y)
     large = regions.area > 0.02
     groups = KMeans(REFERENCE, random_state=0).fit(
-        regions.appearance[large], sample_weight=regions.area[large]
+        regions.embeddings[large], sample_weight=regions.area[large]
     )
     nouns = re.split(r", |\n", Path(__file__).with_name("nouns.txt").read_text().strip())
     numbers = {
         "matrix": matrix,
-        "mean_region": np.tensordot(weights, regions.appearance, 2) / len(weights),
-        "mean_meaning": wholes.mean(axis=0),
-        "meaning_spread": wholes.std(axis=0),
-        "noun_meanings": np.stack([text_meaning(prompt(noun)) for noun in nouns]),
+        "mean_region": np.tensordot(weights, regions.embeddings, 2) / len(weights),
+        "mean_embedding": wholes.mean(axis=0),
+        "embedding_spread": wholes.std(axis=0),
+        "noun_embeddings": np.stack([text_embedding(prompt(noun)) for noun in nouns]),
         "reference": unit(groups.cluster_centers_),
     }
     target = Path(__file__).resolve().parent.parent / "cbir/starter/bridge.npz"
@@ -65,4 +65,4 @@ def write_bridge(regions: Regions, wholes: Array, parts: Array) -> None:
 
 if __name__ == "__main__":
     photos = see(list(filter(is_fitted_on, all_photos(Path(sys.argv[1])))))
-    write_bridge(photos.regions, *region_meanings(photos))
+    write_bridge(photos.regions, *region_embeddings(photos))

@@ -23,16 +23,16 @@ from public_photos import all_photos, is_fitted_on, see
 from wider_names import Name, read_names, widened, with_named_regions
 
 from cbir.analysis.decode import decode
+from cbir.analysis.descriptor import COLOUR, colour_histogram
 from cbir.analysis.lab import to_lab
 from cbir.analysis.recipe import Recipe
 from cbir.analysis.regions import Regions
-from cbir.analysis.signature import COLOUR, colour_histogram
-from cbir.analysis.tasks import Analyse
-from cbir.analysis.workers import Workers, in_order
-from cbir.parts import box_mask
+from cbir.executors.tasks import Analyse
+from cbir.executors.workers import Workers, in_order
 from cbir.recognition.labelled_set import Labelled, open_set
 from cbir.recognition.learning import Evidence, gather, learn, learn_patterns
 from cbir.recognition.library import Library, Method, Pattern
+from cbir.recognition.parts import box_mask
 
 STARTER = Path(__file__).resolve().parent.parent / "cbir/starter"
 SETS = ["stanford-background", "msrc-v2", "labelmefacade"]
@@ -146,7 +146,7 @@ def write_libraries(recipe: Recipe, evidence: Evidence, wider: list[Name], regio
 
 
 if __name__ == "__main__":
-    if not (STARTER / "colours.npy").exists():  # Stored signatures depend on it.
+    if not (STARTER / "colours.npy").exists():  # Stored descriptors depend on it.
         fit_colours(Path(sys.argv[1]))
     for encoder in "dinov2", "none":
         fit_patterns(Path(sys.argv[1]), Recipe(encoder))

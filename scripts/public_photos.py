@@ -6,9 +6,9 @@ from pathlib import Path
 
 from cbir.analysis.recipe import Recipe
 from cbir.analysis.regions import Regions
-from cbir.analysis.tasks import Analyse
-from cbir.analysis.workers import Workers, in_order
 from cbir.arrays import Array
+from cbir.executors.tasks import Analyse
+from cbir.executors.workers import Workers, in_order
 
 
 def is_fitted_on(path: Path) -> bool:

@@ -71,7 +71,7 @@ def with_named_regions(evidence: Evidence, named: Library, names: list[Name], re
 
 def widened(narrow: Library, named: Library, names: list[Name], regions: Regions) -> Library:
     """Each name is fitted alone: its regions and its descendants', against those of other names and unlike ones."""
-    looks, area = regions.appearance, regions.area
+    looks, area = regions.embeddings, regions.area
     sampled = (np.random.default_rng(0).random(area.shape) < OTHERS / area.size) & (area > 0)
     marked = {name.pattern.name: name.marked for name in names}
     library = narrow

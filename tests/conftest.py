@@ -15,9 +15,9 @@ from pictures import write_labelled_set, write_samples, write_scenes
 from running import cli, eventually
 
 from cbir import CbirError, Collection
+from cbir.models import siglip
 from cbir.storage.cluster import RECORD, find_cluster
 from cbir.storage.programs import postgres_programs
-from cbir.words import model
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -143,11 +143,11 @@ def photos(new_database, filled_database, home):
 @pytest.fixture(scope="session")
 def siglip():
     try:
-        model.prepare()
+        siglip.prepare()
     except CbirError as error:
         if not str(error).startswith("Can't get the model"):
             raise
-        pytest.skip(f"needs {model.REPOSITORY}, which can't be downloaded here")
+        pytest.skip(f"needs {siglip.REPOSITORY}, which can't be downloaded here")
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ from werkzeug.formparser import FormDataParser
 
 from cbir.collection import Collection
 from cbir.errors import BadInput, CbirError, NotFound
-from cbir.search.colours import WORDS
+from cbir.query.colours import WORDS
 
 from .access import Access
 from .api import api

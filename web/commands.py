@@ -37,8 +37,8 @@ def serve(
     **choices: str | None,
 ) -> None:
     """Run everything: the database, the daemon and the web app."""
-    from cbir.analysis.tasks import Analyse
     from cbir.delegation import announced
+    from cbir.executors.tasks import Analyse
 
     from .access import Access, access_token
     from .app import create_app

@@ -16,7 +16,7 @@ from waitress.task import ErrorTask
 from cbir.analysis.decode import to_jpeg
 from cbir.collection import Collection
 from cbir.errors import CbirError
-from cbir.words import model
+from cbir.models import siglip
 
 from .app import MOST_UPLOAD, TOO_LARGE
 
@@ -68,22 +68,20 @@ def warm_up(photos: Collection) -> None:
             photos.describe(blank := to_jpeg(Image.new("RGB", (64, 48))))
             with photos.database.transaction() as session:
                 has_words = session.value("has_words")
-            if has_words and model.is_prepared():
-                from cbir.words.meanings import picture_meaning, text_meaning
+            if has_words and siglip.is_prepared():
+                from cbir.analysis.embeddings import image_embedding, text_embedding
 
-                picture_meaning(blank)
-                text_meaning("")
+                image_embedding(blank)
+                text_embedding("")
 
     def load_index() -> None:
         models.join()
         with suppress(CbirError), photos.database.transaction(snapshot=True) as session:
-            index = photos.index
-            if session.value("has_words"):
-                index.meanings.get(session)
-            for blocks in index.things, index.signatures:
-                blocks.get(session)
-            index.parts.get(session, photos.states.get(session).recipe.width)
-            index.tints.get(session)
+            index, recipe = photos.index, photos.states.get(session).recipe
+            index.labelled.get(session, recipe)
+            for blocks in index.codes.values():
+                blocks.get(session, recipe)
+            index.unlabelled.get(session, recipe)
 
     models = threading.Thread(target=load_models)
     models.start()

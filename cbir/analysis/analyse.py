@@ -4,18 +4,18 @@ import numpy as np
 from PIL import Image
 
 from ..arrays import Array, unit
+from ..models.dinov2 import PATCH
 from .decode import decode, to_jpeg
+from .descriptor import descriptor
 from .directions import contacts, grid_directions, sampled_directions
 from .encoder import encode
 from .features import NAMES
 from .lab import to_lab
-from .model import PATCH
 from .pooling import pool_patches, region_masks, region_means
 from .recipe import Recipe
 from .regions import Regions
 from .result import Analysis
 from .shape import shape_features
-from .signature import signature
 from .texture import texture_features
 from .waterfall import merged, waterfall
 
@@ -54,7 +54,7 @@ def analyse(data: bytes, recipe: Recipe) -> Analysis:
         picture.height,
         picture.taken,
         to_jpeg(picture.pixels),
-        signature(content, lab),
+        descriptor(content, lab),
         region_map.astype(np.uint8),
         Regions.pack(recipe.capacity, features, appearance, above, right, contacts(region_map)),
     )

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import CbirError
-from .model import PATCH, TRAINED_GRID, WIDTH, graph_file, positions_file
-from .runtime import run
+from ..models.dinov2 import PATCH, TRAINED_GRID, WIDTH, graph_file, positions_file
+from ..models.runtime import run
 
 # ImageNet's channel statistics, which the model was trained with, for each pixel of a patch.
 MEAN = np.tile(np.array([0.485, 0.456, 0.406], np.float32) * 255, PATCH**2)

@@ -27,11 +27,11 @@ class Regions:
     """Arrays run (photos, regions, ...). An unused place has area 0."""
 
     geometry: Array  # (photos,) of geometry_type
-    codes: Array  # (photos, regions, width) of int8: the direction of each appearance vector
+    codes: Array  # (photos, regions, width) of int8: the direction of each region embedding
 
     @classmethod
     def pack(
-        cls, capacity: int, features: Array, appearance: Array, above: Array, right: Array, contact: Array
+        cls, capacity: int, features: Array, embeddings: Array, above: Array, right: Array, contact: Array
     ) -> "Regions":
         """A batch of one photo."""
         count = len(features)
@@ -39,8 +39,8 @@ class Regions:
         geometry["features"][0, :count] = features
         for name, values in ("above", above * 255), ("right", right * 255), ("contact", contact):
             geometry[name][0, :count, :count] = np.round(values)
-        codes = np.zeros((1, capacity, appearance.shape[1]), np.int8)
-        codes[0, :count] = np.round(127 * appearance / np.abs(appearance).max(axis=1, keepdims=True))
+        codes = np.zeros((1, capacity, embeddings.shape[1]), np.int8)
+        codes[0, :count] = np.round(127 * embeddings / np.abs(embeddings).max(axis=1, keepdims=True))
         return cls(geometry, codes)
 
     @classmethod
@@ -62,13 +62,13 @@ class Regions:
         return self.geometry["features"].astype(np.float32)
 
     @cached_property
-    def appearance(self) -> Array:
+    def embeddings(self) -> Array:
         return unit(self.codes)
 
     @property
     def flat(self) -> tuple[Array, Array]:
-        """The named features and the appearance vectors, with a row for each region of the batch."""
-        return self.features.reshape(self.area.size, -1), self.appearance.reshape(self.area.size, -1)
+        """The named features and the region embeddings, with a row for each region of the batch."""
+        return self.features.reshape(self.area.size, -1), self.embeddings.reshape(self.area.size, -1)
 
     @property
     def area(self) -> Array:

@@ -13,6 +13,6 @@ class Analysis:
     height: int
     taken: datetime | None
     thumbnail: bytes
-    signature: Array  # The whole photo's vector.
+    descriptor: Array  # The whole photo's vector.
     region_map: Array  # uint8, over the upright photo, at a low resolution
     regions: Regions  # A batch of one.

@@ -14,9 +14,9 @@ from ..places import open_home, outside_database
 from .terminal import json_option, print_json, print_table, progress_bars
 
 if TYPE_CHECKING:
-    from ..analysis.cluster import Cluster
-    from ..analysis.workers import Workers
     from ..collection import Collection
+    from ..executors.cluster import Cluster
+    from ..executors.workers import Workers
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -42,12 +42,12 @@ cluster_option = click.option(
 
 def chosen_executor(workers: int | None, cluster: str | None, eager: bool = False) -> "Workers | Cluster":
     if cluster is None:
-        from ..analysis.workers import Workers
+        from ..executors.workers import Workers
 
         return Workers(workers, eager)
     if workers:
         raise click.UsageError("A cluster has workers of its own, so --workers can't go with --cluster.")
-    from ..analysis.cluster import Cluster
+    from ..executors.cluster import Cluster
 
     return Cluster(cluster)
 

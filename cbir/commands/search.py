@@ -17,7 +17,7 @@ from .terminal import json_option, print_json, print_table
 
 if TYPE_CHECKING:
     from ..photo import Duplicate, Photo
-    from ..search.hits import Hit, Page
+    from ..query.answer import Hit, Page
 
 MOST_FILE = 2**20
 FILTERS = ["folder", "taken", "size", "orientation", "present", "absent"]
@@ -94,8 +94,8 @@ def _page(fields: dict[str, Any]) -> "Page":
     import msgspec
 
     from ..delegation import ask_server
-    from ..search.hits import Page
-    from ..search.parsing import parse_query, with_whole_paths
+    from ..query.answer import Page
+    from ..query.parsing import parse_query, with_whole_paths
 
     with naming(None if "examples" in fields else fields.get("image")):
         query = with_whole_paths(parse_query(fields, read_image))

@@ -6,7 +6,6 @@ import numpy as np
 from msgspec.structs import asdict, replace
 
 from ..arrays import Array
-from ..index.mirror import Index
 from ..photo import Duplicate, Photo
 from ..storage.photos import load_photos
 from ..storage.session import Session
@@ -20,9 +19,9 @@ BURST_SECONDS, IN_BURST = 3, 0.8  # Photos taken this close together need be onl
 Copies = list[Photo]  # Of one picture, the best first.
 
 
-def duplicate_groups(session: Session, index: Index) -> list[list[Duplicate]]:
+def duplicate_groups(session: Session) -> list[list[Duplicate]]:
     """The largest group first. In a group, each picture's best copy is followed by its other copies."""
-    groups = [group for pairs in alike_pairs(session, index) for group in _groups(session, pairs)]
+    groups = [group for pairs in alike_pairs(session) for group in _groups(session, pairs)]
     grouped = {photo.id for group in groups for copies in group for photo in copies}
     with_identical_files = [photo for photo in session.column("photos_with_copies") if photo not in grouped]
     groups += [[[photo]] for photo in load_photos(session, with_identical_files)]

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..analysis.result import Analysis
-from ..analysis.signature import COLOUR
+from ..analysis.descriptor import COLOUR
 from ..arrays import Array
 from ..photo import Photo
 from ..storage.photos import load_photos
 from ..storage.session import Session
 
+NEAREST = 360  # Photos whose descriptors are looked at. A turned or cropped copy may be far down them.
 CANDIDATES, CANDIDATES_BY_COLOUR = 16, 6
 ITSELF = 0.99  # With a photo this alike in the collection, the example is no altered copy.
 SAME_VIEW = 1.02  # Two boxes that are each found to half a pixel of a thumbnail differ in area by less.
@@ -17,15 +17,14 @@ BEST_COPY_SCORE, SCORE_STEP = 0.999, 0.001
 
 
 def find_copies(
-    session: Session, example: Analysis, direction: Array, ids: list[int], signatures: Array, thorough: bool
+    session: Session, example: Array, picture: bytes, ids: list[int], descriptors: Array, thorough: bool
 ) -> dict[int, float]:
     """Among the example's neighbours, a score for each photo that holds its very pixels: the best copy's is highest.
 
+    `example` is the picture's descriptor, and all descriptors are scaled so that products are similarities.
     Only a thorough search reads files to rank the copies. Any other goes by their pixels, then their bytes.
     """
-    alike, colour = signatures @ direction, signatures[:, COLOUR] @ example.signature[COLOUR]
-    if not ids or (alike.max() >= ITSELF and not thorough):
-        return {}
+    alike, colour = descriptors @ example, descriptors[:, COLOUR] @ example[COLOUR]
     from .best import best_first, read_candidate  # These need SciPy, which takes long to import.
     from .copies import holding
     from .detail import grey
@@ -35,11 +34,11 @@ def find_copies(
     thumbnails: dict[int, bytes] = dict(session.rows("thumbnails", ids=[ids[row] for row in rows]))
     if not thumbnails:
         return {}
-    boxes = holding(grey(example.thumbnail), list(map(grey, thumbnails.values())), thorough)
+    boxes = holding(grey(picture), list(map(grey, thumbnails.values())), thorough)
     shares = {  # Of each photo, that the example covers. Even a plain picture is a copy of itself.
         photo: _area(boxes[row]) if row in boxes else 1
         for row, (photo, thumbnail) in enumerate(thumbnails.items())
-        if row in boxes or thumbnail == example.thumbnail
+        if row in boxes or thumbnail == picture
     }
     photos = sorted(load_photos(session, list(shares)), key=lambda one: (-one.width * one.height, -one.size))
     ranked: list[Photo] = []

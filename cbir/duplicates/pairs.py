@@ -10,13 +10,12 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ..analysis.signature import COLOUR
+from ..analysis.descriptor import COLOUR, SIZE
 from ..arrays import Array
-from ..index.mirror import Index
-from ..search.query import Balance
-from ..search.similarity import Likeness
+from ..query.request import Balance
+from ..scoring.examples import balanced
 from ..storage.session import Session
-from ..storage.vectors import load_signatures
+from ..storage.vectors import load_binary_codes, load_vectors
 
 NEAR = 0.93  # The likeness of two frames of a burst. Two views of one scene are mostly below 0.9.
 BALANCE = Balance(layout=0.25)  # The same things in other places are another picture.
@@ -26,9 +25,9 @@ MOST_DIFFERENT = 0.17
 AT_ONCE = 4096
 
 
-def alike_pairs(session: Session, index: Index) -> list[Array]:
+def alike_pairs(session: Session) -> list[Array]:
     """(pairs, 2) of photo ids, for each connected set of photos whose likeness is NEAR or more."""
-    ids, codes = _binary_codes(session, index)
+    ids, codes = _binary_codes(session)
     pairs = candidate_pairs(codes)
     # The pairs of one burst go together, so that its descriptors are read once and not for each pair.
     pairs = np.concatenate([pairs[:0], *_by_component(pairs, len(ids))])
@@ -43,7 +42,7 @@ def alike_pairs(session: Session, index: Index) -> list[Array]:
 
 def descriptors(session: Session, ids: Sequence[int]) -> Array:
     """Global descriptors, scaled so that their inner products are likenesses."""
-    scaled: Array = load_signatures(session, ids) * Likeness.of([], [], BALANCE).scale
+    scaled: Array = load_vectors(session, "descriptor", ids) * balanced(BALANCE)
     return scaled
 
 
@@ -64,17 +63,18 @@ def candidate_pairs(codes: Array) -> Array:
     return np.stack(np.divmod(found[0], max(len(codes), 1)), axis=1)
 
 
-def _binary_codes(session: Session, index: Index) -> tuple[Array, Array]:
-    """All photos' ids in order, and the packed codes of their content and colour."""
-    blocks, words = index.signatures.get(session), COLOUR.stop // 64
-    ids = np.concatenate(
-        [np.zeros(0, int), *(first + block["photo"].astype(int) for first, block in blocks.items())]
-    )
-    codes = np.vstack(
-        [np.zeros((0, words), np.uint64), *(block["signs"][:words].T for block in blocks.values())]
+def _binary_codes(session: Session) -> tuple[Array, Array]:
+    """All photos' ids in order, and the packed signs of their content and colour."""
+    firsts, centre = range(0, session.value("id_space") + 1, 4 * AT_ONCE), np.zeros(SIZE)
+    read = [
+        load_binary_codes(session, "descriptor", first, first + firsts.step - 1, centre) for first in firsts
+    ]
+    ids, codes = (
+        np.concatenate([ids for ids, _ in read]),
+        np.vstack([bits[:, : COLOUR.stop // 8] for _, bits in read]),
     )
     order = np.argsort(ids)
-    return ids[order], np.ascontiguousarray(codes[order]).view(np.uint8)
+    return ids[order], codes[order]
 
 
 def _by_component(pairs: Array, count: int) -> list[Array]:

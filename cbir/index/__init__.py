@@ -1,1 +1,3 @@
-"""The index: a few hundred bytes of each photo, in memory, from which a query's costs are foretold for all photos."""
+"""Posting lists and binary codes: a cache of the database, from which every photo's cost is bounded or estimated."""
+
+BLOCK = 8192  # Ids that are read and cached together. The function `restamp` in sql/migrations has this number too.

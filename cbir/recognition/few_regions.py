@@ -33,8 +33,8 @@ def learn_from_regions(library: Library, name: str, marks: Sequence[Marked], sam
     weight = EXAMPLE_WEIGHT / ((marked * is_example).sum() or marked.sum() * ALONE)
     examples, others = marked * is_example * weight, marked * ~is_example * weight
 
-    centre = regions.appearance[regions.area > 0].mean(axis=0)
-    looks = unit(regions.appearance - centre)
+    centre = regions.embeddings[regions.area > 0].mean(axis=0)
+    looks = unit(regions.embeddings - centre)
     likeness = looks @ unit(np.tensordot(examples, looks, 2))
     unlabelled = regions.area * (marked == 0) * min(1, SAMPLE_WEIGHT / len(regions))
     old = library.current(name)

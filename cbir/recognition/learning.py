@@ -30,15 +30,15 @@ class Evidence:
     exempt: Array | None = None  # (photos, regions, kinds): regions that say nothing about a kind.
 
 
-def gather(lessons: Iterable[tuple[Labelled, Analysis]]) -> Evidence:
+def gather(annotations: Iterable[tuple[Labelled, Analysis]]) -> Evidence:
     """Lay each mask over its photo's regions. Kinds that no mask shows are left out."""
     batches, found = [], []
     names: dict[str, str] = {}
-    for lesson, analysis in lessons:
-        table = region_shares(analysis, lesson.mask, len(lesson.names))
-        shown = [k for k in range(1, len(lesson.names)) if table[:, k].any()]
+    for annotation, analysis in annotations:
+        table = region_shares(analysis, annotation.mask, len(annotation.names))
+        shown = [k for k in range(1, len(annotation.names)) if table[:, k].any()]
         found.append(
-            [(names.setdefault(folded(lesson.names[k]), lesson.names[k]), table[:, k]) for k in shown]
+            [(names.setdefault(folded(annotation.names[k]), annotation.names[k]), table[:, k]) for k in shown]
         )
         batches.append(analysis.regions)
     if not names:
@@ -72,7 +72,7 @@ def learn(library: Library, evidence: Evidence, origin: Origin) -> Library:
 def learn_patterns(library: Library, evidence: Evidence, origin: Origin) -> Library:
     """The library, with a pattern for each of the evidence's kinds, fitted by the library's method."""
     used, method = evidence.shares.sum(axis=2) > 0, library.method
-    features, appearance = evidence.regions.features[used], evidence.regions.appearance[used]
+    features, appearance = evidence.regions.features[used], evidence.regions.embeddings[used]
     shares = evidence.shares[used]
     exempt = np.zeros(shares[:, 1:].shape, bool) if evidence.exempt is None else evidence.exempt[used]
     if (

@@ -2,6 +2,7 @@
 
 import difflib
 import gzip
+import zlib
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from importlib.resources import files
@@ -153,9 +154,22 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         pattern = self.find(name)
         return self._families.get(folded(pattern.name) if pattern else stem(name), [])
 
-    def keys(self, name: str) -> tuple[int, ...]:
-        """What the index files a name under: its pattern's id, which stands for the whole family, or its kinds'."""
-        return (pattern.id,) if (pattern := self.find(name)) else tuple(self.members(name))
+    def key(self, label: str) -> int:
+        """What a label's objects are stored under: its pattern's id, or for a parent with none, a negative hash."""
+        pattern = self.find(label)
+        return pattern.id if pattern else -1 - zlib.crc32(stem(label).encode()) // 2
+
+    @cached_property
+    def label_keys(self) -> Array:
+        return np.array([self.key(label) for label in self.labels], np.int32)
+
+    @cached_property
+    def label_families(self) -> tuple[Array, Array]:
+        """(labels, patterns + 1): each label's patterns; and those with their ancestors. The last column is none."""
+        includes = np.zeros((len(self.labels), len(self.patterns) + 1), bool)
+        for row, label in enumerate(self.labels):
+            includes[row, self.rows(label)] = True
+        return includes, includes.astype(np.float32) @ np.pad(self.kin, (0, 1)) > 0
 
     def family(self, name: str) -> list[int]:
         """As `members`, for a name that a user gave."""

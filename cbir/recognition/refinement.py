@@ -21,7 +21,7 @@ TIE = 1e-3  # Small enough to decide only among equal sums, where the most possi
 
 # The learnt variant. These were chosen by cross-validation on the training photos of three sets.
 RULE_WEIGHT = 2.0
-LIKENESS = 9.0  # How sharply a region heeds those that look most like it.
+LIKENESS = 9.0  # How sharply a region attends to those that look most like it.
 SURE = 3.0  # In log-odds: no look-alike counts for more than this, either way.
 SUPPORT_WEIGHT = 0.7  # In log-odds, when all its look-alikes are surely of one kind.
 ELSEWHERE_WEIGHT, TRACE = 0.1, 0.02  # For each factor of e in a kind's area elsewhere, counted from this.
@@ -65,14 +65,16 @@ def _by_learnt_rules(
 ) -> tuple[Array, Array]:
     """A hypothesis scores its own log-odds too, so that rules tip close calls and don't overrule sure ones."""
     area, odds = regions.area[..., None], log_odds(possibility)
-    heed = np.exp(LIKENESS * (regions.appearance @ regions.appearance.swapaxes(1, 2))) * regions.area[:, None]
-    np.einsum("pii->pi", heed)[...] = 0
-    heed /= np.maximum(heed.sum(axis=2, keepdims=True), 1e-9)
+    attention = (
+        np.exp(LIKENESS * (regions.embeddings @ regions.embeddings.swapaxes(1, 2))) * regions.area[:, None]
+    )
+    np.einsum("pii->pi", attention)[...] = 0
+    attention /= np.maximum(attention.sum(axis=2, keepdims=True), 1e-9)
     # The parts of one thing are known or unknown together, and mostly of one kind.
-    known = odds[..., :1] + heed @ odds[..., :1].clip(-SURE, SURE)
+    known = odds[..., :1] + attention @ odds[..., :1].clip(-SURE, SURE)
     known -= log_odds(UNKNOWN_BELOW[library.method.recogniser])
     votes = (rows[:, :, None] == rows[:, None, :, :1]) * possibility[:, None, :, :1]
-    support = (heed[:, :, None] @ votes)[:, :, 0]
+    support = (attention[:, :, None] @ votes)[:, :, 0]
     elsewhere = (regions.area[:, None, None] @ votes)[:, :, 0] - area * possibility * (rows == rows[..., :1])
     backing = SUPPORT_WEIGHT * support + ELSEWHERE_WEIGHT * np.log(elsewhere.clip(min=0) + TRACE)
     # A large region can speak for itself. A small one is often doubtful only for lying on a border.

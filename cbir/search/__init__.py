@@ -1,1 +1,1 @@
-"""The match engine: from a query to hits."""
+"""The match engine: plan a query as terms, generate candidates, re-rank them, and serve a page."""

@@ -1,196 +1,178 @@
-"""Resolve a query's names, pictures and words into what the rankers need."""
+"""Resolve a query's names, pictures and words into terms."""
 
 import dataclasses
 import hashlib
 import re
-from dataclasses import dataclass
-from itertools import combinations
 
-import msgspec
 import numpy as np
 
+from ..analysis.descriptor import SIZE
 from ..analysis.result import Analysis
 from ..arrays import Array, unit
 from ..errors import BadInput
-from ..index.mirror import Index
-from ..parts import chosen_regions, in_box
+from ..index.cache import Snapshot
+from ..query.colours import parse_colour
+from ..query.request import MOST_AVOIDED, Example, Need, Query, SketchObject
 from ..recognition.names import tidy
-from ..storage.photos import load_analysis
-from ..storage.session import Session
+from ..recognition.parts import chosen_regions, in_box
+from ..scoring import text, weights
+from ..scoring.prototypes import like
+from ..scoring.sketch import QueryObject, Sketch
+from ..storage.photos import load_analysis, no_photo
 from ..storage.state import State
-from ..storage.vectors import load_meanings, load_signatures
-from ..words.lexicon import Lexicon
-from ..words.word import Word
-from .colours import parse_colour
-from .links import drawn_link
-from .matching import Sketch
-from .query import MOST_AVOIDED, Example, Need, Query, SketchObject
-from .similarity import Likeness
+from ..storage.vectors import load_vectors
+from .example_term import ExampleTerm, joined
+from .lexicon import Lexicon
+from .sketch_term import SketchTerm
 from .stated import Stated, named
-from .text import Text
-from .wanted import Wanted
+from .terms import Term, Terms
+from .text_term import TextTerm
 
-FOCUS = 0.12  # In cosines: how sharply a box's regions count less for looking like what is outside it.
-
-
-@dataclass(frozen=True)
-class Plan:
-    likeness: Likeness | None
-    sketches: list[Sketch]  # As drawn, and perhaps mirrored.
-    text: Text | None
-    words: list[Word]  # Those that a sketch requires, and that the library lacks.
-    original: Analysis | None  # A lone example, which may be an altered copy of a photo.
-    plain: Likeness | None  # The likeness of signatures alone.
-
-    @property
-    def has_examples(self) -> bool:
-        return bool(self.likeness and len(self.likeness.positives))
-
-    @property
-    def is_ranked(self) -> bool:
-        return self.has_examples or bool(self.sketches or (self.text and self.text.wanted is not None))
+Source = bytes | int  # An image, or the id of a photo.
 
 
 class Planner:
-    def __init__(self, session: Session, state: State, index: Index, query: Query, as_of: int) -> None:
-        self._session, self._state, self._query = session, state, query
-        self._lexicon = Lexicon(session, state, index, as_of)
-        self._analyses: dict[bytes | int | None, Analysis] = {}
+    def __init__(self, index: Snapshot, state: State, query: Query) -> None:
+        self._index, self._session, self._state, self._query = index, index.session, state, query
+        self._lexicon = Lexicon(index, state)
+        self._analyses: dict[Source, Analysis] = {}
 
-    def plan(self) -> Plan:
-        query, text, sketches = self._query, self._text(), self._sketches()
-        wholes = [self._known(example) for example in query.all_examples if not example.is_object]
-        positives, negatives = (
-            [
-                (example, self._analysis(example).signature)
-                for example in wholes
-                if example.negative == negative
-            ]
-            + self._marked(marked)
-            for negative, marked in ((False, query.right), (True, query.wrong))
+    def terms(self) -> Terms:
+        """What is sought counts by the mean of its terms' costs. What is only to be avoided adds its whole cost."""
+        (wanted, avoided), sketches, index = self._texts(), self._sketches(), self._index
+        examples = self._examples(
+            is_lone=not sketches and (self._query.copies or not (len(wanted) + len(avoided)))
         )
-        likeness = plain = None
-        if positives or negatives:
-            likeness = plain = Likeness.of(
-                [s for _, s in positives], [s for _, s in negatives], query.balance
+        sought: list[Term] = [SketchTerm(index, sketches)] if sketches else []
+        against: list[Term] = []
+        if examples:
+            (against if examples.is_bound else sought).append(examples)
+        if len(wanted):
+            sought.append(
+                TextTerm(index, text.fitting(wanted[0], avoided), is_shown=True, is_alone=not sought)
             )
-            if positives and query.balance.content and self._lexicon.covers_all:
-                meanings = self._meanings([example for example, _ in positives + negatives])
-                likeness = plain.with_meanings(meanings) if meanings.any(axis=1).all() else plain
-        is_lone = len(wholes) == 1 and not wholes[0].negative and not sketches and (query.copies or not text)
-        objects = sketches[0].objects if sketches else []
-        words = {
-            one.name: self._lexicon.word(one.name) for one in objects if one.word and one.need == "required"
-        }
-        plan = Plan(
-            likeness,
-            sketches,
-            text,
-            list(words.values()),
-            self._analysis(wholes[0]) if is_lone else None,
-            plain,
-        )
-        if (negatives or text) and not plan.is_ranked:
+        elif len(avoided):
+            against.append(TextTerm(index, text.avoiding(avoided)))
+        if not sought:
             raise BadInput(
                 "The query only says what is wrong. Add a text, an example, a sketch or relations."
             )
-        return plan
+        names = {
+            one.name
+            for sketch in sketches
+            for one in sketch.objects
+            if one.is_word and one.need == "required"
+        }
+        words = [TextTerm(index, text.suiting(self._lexicon.word(name))) for name in sorted(names)]
+        return [(1 / len(sought), term) for term in [*sought, *words]] + [(1, term) for term in against]
 
-    def _text(self) -> Text | None:
+    def _texts(self) -> tuple[Array, Array]:
+        """The text embeddings of the text, if there is one, and of the words to avoid."""
         if self._query.text is not None and not tidy(self._query.text):
             raise BadInput("The text is empty. Write, say: a red bus.")
-        wanted, avoided = tidy(self._query.text or ""), ",".join(self._query.avoid)
-        words = list(dict.fromkeys(filter(None, re.split(r" ?[,;、] ?", tidy(avoided)))))
+        words = list(dict.fromkeys(filter(None, re.split(r" ?[,;、] ?", tidy(",".join(self._query.avoid))))))
         if len(words) > MOST_AVOIDED:
             raise BadInput(f"A query avoids at most {MOST_AVOIDED} things.")
-        if not wanted and not words:
+        wanted = [tidy(self._query.text)] if self._query.text else []
+        return self._lexicon.text_embeddings(wanted), self._lexicon.text_embeddings(words)
+
+    def _examples(self, is_lone: bool) -> ExampleTerm | None:
+        query = self._query
+        wholes = [(self._source(one), one.negative) for one in query.all_examples if not one.is_object]
+        marks = [(photo, photo in query.wrong) for photo in sorted({*query.right, *query.wrong})]
+        if not (given := wholes + marks):
             return None
-        meanings = self._lexicon.meanings([*words, wanted] if wanted else words)
-        return Text(meanings[-1] if wanted else None, meanings[: len(words)])
-
-    def _known(self, example: Example) -> Example:
-        """A file that the collection holds needs no second analysis."""
-        if not isinstance(example.image, bytes):
-            return example
-        photo = self._session.value("analysed_photos", hashes=[hashlib.sha256(example.image).digest()])
-        return example if photo is None else msgspec.structs.replace(example, image=None, photo=photo)
-
-    def _marked(self, ids: list[int]) -> list[tuple[Example, Array]]:
-        """Without the photos that have gone since they were marked."""
-        ids = sorted(set(ids))
-        if not ids:
-            return []
-        signatures = load_signatures(self._session, ids)
-        return [(Example(photo=i), one) for i, one in zip(ids, signatures, strict=True) if one.any()]
-
-    def _meanings(self, examples: list[Example]) -> Array:
-        meanings = load_meanings(self._session, [example.photo or 0 for example in examples])
-        for row, example in enumerate(examples):
-            if example.image is not None:
-                meanings[row] = self._lexicon.picture_meaning(self._analysis(example).thumbnail)
-        return meanings
+        stored = [source if isinstance(source, int) else 0 for source, _ in given]
+        vectors = load_vectors(self._session, "descriptor", stored).copy()
+        for row, (source, _) in enumerate(wholes):
+            if isinstance(source, bytes):
+                vectors[row] = self._analysis(source).descriptor
+            elif not vectors[row].any():
+                raise no_photo(source)
+        is_there, is_negative = (
+            vectors.any(axis=1),
+            np.array([negative for _, negative in given]),
+        )  # Marks may go.
+        if (is_there & ~is_negative).any() and query.balance.content and self._lexicon.covers_all:
+            embeddings = load_vectors(self._session, "image_embedding", stored).copy()
+            for row, (source, _) in enumerate(wholes):
+                if isinstance(source, bytes):
+                    embeddings[row] = self._lexicon.image_embedding(self._analysis(source).thumbnail)
+            vectors = joined(vectors, embeddings) if embeddings[is_there].any(axis=1).all() else vectors
+        term = ExampleTerm(
+            self._index, vectors[is_there & ~is_negative], vectors[is_there & is_negative], query.balance
+        )
+        if is_lone and len(wholes) == 1 and not is_negative[0]:
+            term.look_for_copies(
+                vectors[0, :SIZE], lambda: self._analysis(wholes[0][0]).thumbnail, query.copies
+            )
+        return term
 
     def _sketches(self) -> list[Sketch]:
         query = self._query
         objects = [self._drawn(one) for one in query.sketch]
-        objects += [self._example_object(example) for example in query.all_examples if example.is_object]
-        placed = [
-            (n, one.box) for n, one in enumerate(objects) if one.box is not None and one.need != "forbidden"
-        ]
+        objects += [self._marked(example) for example in query.all_examples if example.is_object]
         stated = Stated(objects, self._state.library, self._lexicon)
         for relation in query.relations:
             if isinstance(relation, str):
                 stated.add_text(relation)
             else:
                 stated.add(relation.subject, relation.relation, relation.object)
-        links = [drawn_link(*first, *second) for first, second in combinations(placed, 2)] + stated.links
-        sketch = Sketch(stated.objects, links, query.exactness, query.certainty)
-        if query.relations and not sketch.objects:
+        if query.relations and not stated.objects:
             raise BadInput("The relations name nothing. Write, say: sky above water, no person.")
+        sketch = Sketch(stated.objects, stated.links, query.exactness, query.certainty)
         return [] if not sketch.objects else [sketch, sketch.mirrored()] if query.mirror else [sketch]
 
-    def _drawn(self, drawn: SketchObject) -> Wanted:
+    def _drawn(self, drawn: SketchObject) -> QueryObject:
         outline = np.array(drawn.outline) if drawn.outline else None
         box = np.array(drawn.box) if drawn.box else None
         if outline is not None:
             box = np.concatenate([outline.min(axis=0), outline.max(axis=0)])
-        wanted = named(self._state.library, self._lexicon, drawn.label, drawn.colour)
-        appearance = self._borrowed(drawn.like)[0] if drawn.like else None
-        return dataclasses.replace(wanted, need=drawn.need, appearance=appearance, box=box, outline=outline)
+        sought = named(self._state.library, self._lexicon, drawn.label, drawn.colour)
+        prototype = like(self._borrowed(drawn.like)[0], sought.prototype) if drawn.like else sought.prototype
+        return dataclasses.replace(sought, need=drawn.need, prototype=prototype, box=box, outline=outline)
 
-    def _example_object(self, example: Example) -> Wanted:
-        appearance, box = self._borrowed(example)
+    def _marked(self, example: Example) -> QueryObject:
+        embedding, box = self._borrowed(example)
         need: Need = "forbidden" if example.negative else "required"
         colour, place = (
             parse_colour(example.colour) if example.colour else None,
             box if example.where == "here" else None,
         )
-        return Wanted("the example", need, colour=colour, appearance=appearance, box=place)
+        return QueryObject("the example", need, colour=colour, prototype=like(embedding), box=place)
 
     def _borrowed(self, example: Example) -> tuple[Array, Array]:
-        """The appearance and the box of what an example marks."""
-        analysis = self._analysis(example)
-        area, looks, boxes = (
+        """The embedding and the box of what an example marks."""
+        analysis = self._analysis(self._source(example))
+        area, embeddings, boxes = (
             analysis.regions.area[0],
-            analysis.regions.appearance[0],
+            analysis.regions.embeddings[0],
             analysis.regions.boxes[0],
         )
         if example.box:
             within, like_outside = in_box(analysis, example.box)
-            weights = area * within**2 * np.exp(-like_outside / FOCUS)
-            return unit(weights / weights.max() @ looks), np.array(example.box)
+            shares = area * within**2 * np.exp(-like_outside / weights.FOCUS)
+            return unit(shares / shares.max() @ embeddings), np.array(example.box)
         chosen = chosen_regions(analysis, example.regions, None) if example.regions else area > 0
-        return unit(area[chosen] @ looks[chosen]), np.concatenate(
-            [boxes[chosen, :2].min(0), boxes[chosen, 2:].max(0)]
+        return unit(area[chosen] @ embeddings[chosen]), np.append(
+            boxes[chosen, :2].min(0), boxes[chosen, 2:].max(0)
         )
 
-    def _analysis(self, example: Example) -> Analysis:
-        key = example.photo if example.image is None else example.image
-        if key not in self._analyses:
-            if isinstance(key, bytes):
+    def _source(self, example: Example) -> Source:
+        """A file that the collection holds needs no second analysis."""
+        if example.image is None:
+            return example.photo or 0
+        return (
+            self._session.value("analysed_photos", hashes=[hashlib.sha256(example.image).digest()])
+            or example.image
+        )
+
+    def _analysis(self, source: Source) -> Analysis:
+        if source not in self._analyses:
+            if isinstance(source, bytes):
                 from ..analysis.analyse import analyse  # Other queries need none of its imports.
 
-                self._analyses[key] = analyse(key, self._state.recipe)
+                self._analyses[source] = analyse(source, self._state.recipe)
             else:
-                self._analyses[key] = load_analysis(self._session, self._state, key or 0)[0]
-        return self._analyses[key]
+                self._analyses[source] = load_analysis(self._session, self._state, source)[0]
+        return self._analyses[source]

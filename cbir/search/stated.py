@@ -6,47 +6,39 @@ from itertools import pairwise
 import numpy as np
 
 from ..errors import BadInput
+from ..query.colours import parse_colour
+from ..query.phrases import clauses
+from ..query.request import MOST_OBJECTS, MOST_RELATIONS
 from ..recognition.library import Library
 from ..recognition.rules import Relation
-from ..words.lexicon import Lexicon
-from .colours import parse_colour
-from .links import Link
-from .query import MOST_OBJECTS, MOST_RELATIONS
-from .typed import clauses
-from .wanted import Wanted
+from ..scoring.prototypes import of_pattern
+from ..scoring.sketch import Link, QueryObject
+from .lexicon import Lexicon
 
 
-def named(library: Library, lexicon: Lexicon, label: str | None, colour: str | None = None) -> Wanted:
+def named(library: Library, lexicon: Lexicon, label: str | None, colour: str | None = None) -> QueryObject:
     """An object with this label, this colour, or both. A label that the library lacks is learnt as a word."""
-    wanted = Wanted(label or colour or "the example", colour=parse_colour(colour) if colour else None)
+    rgb = parse_colour(colour) if colour else None
     if not label:
-        return wanted
-    if family := library.members(label):
-        wanted = dataclasses.replace(wanted, name=library.label(label), family=tuple(family))
-        pattern = library.find(wanted.name)
+        return QueryObject(colour or "the example", colour=rgb)
+    if library.members(label):
+        name = library.label(label)
+        pattern, sought = library.find(name), QueryObject(name, key=library.key(name), colour=rgb)
     else:
         pattern = lexicon.word(label).pattern
-        wanted = dataclasses.replace(
-            wanted, name=pattern.name, word=Library(library.encoder, (pattern,)).prototypes
-        )
-    ancestors = library.lineage(pattern)[1:] if pattern else []
-    if (
-        wanted.word and ancestors
-    ):  # Which of its parent's kinds a word is can't be told, so none is its rival.
-        family = library.members(ancestors[0])
-    relatives = (*family, *(above.id for one in ancestors if (above := library.find(one))))
-    return dataclasses.replace(wanted, relatives=relatives, ancestors=tuple(ancestors))
+        sought = QueryObject(pattern.name, colour=rgb, prototype=of_pattern(pattern), is_word=True)
+    return dataclasses.replace(sought, ancestors=tuple(library.lineage(pattern)[1:] if pattern else ()))
 
 
 class Stated:
     """Gathers stated relations. A name stands for the first object that bears it, or else adds one."""
 
-    def __init__(self, objects: list[Wanted], library: Library, lexicon: Lexicon) -> None:
+    def __init__(self, objects: list[QueryObject], library: Library, lexicon: Lexicon) -> None:
         self._library, self._lexicon = library, lexicon
-        self.objects: list[Wanted] = []
+        self.objects: list[QueryObject] = []
         self.links: list[Link] = []
-        for wanted in objects:
-            self._append(wanted)
+        for sought in objects:
+            self._append(sought)
 
     def add_text(self, text: str) -> None:
         for clause in clauses(text, self._library):
@@ -65,29 +57,29 @@ class Stated:
             raise BadInput(f"A query holds at most {MOST_RELATIONS} relations.")
 
     def _number(self, thing: str | int, taken: int | None = None) -> int:
-        usable = [n for n, wanted in enumerate(self.objects) if wanted.need != "forbidden" and n != taken]
+        usable = [n for n, sought in enumerate(self.objects) if sought.need != "forbidden" and n != taken]
         if isinstance(thing, int):
             if thing not in usable:
                 raise BadInput(
                     f"A relation joins two objects of the sketch that aren't forbidden, and {thing} isn't one."
                 )
             return thing
-        wanted = self._thing(thing)
+        sought = self._thing(thing)
         for number in usable:
             held = self.objects[number]
-            if held.name == wanted.name and (wanted.colour is None or np.all(held.colour == wanted.colour)):
+            if held.name == sought.name and (sought.colour is None or np.all(held.colour == sought.colour)):
                 return number
-        return self._append(wanted)
+        return self._append(sought)
 
-    def _thing(self, words: str) -> Wanted:
+    def _thing(self, words: str) -> QueryObject:
         """A label, a colour, or a colour and then a label."""
         colour, _, label = words.strip().partition(" ")
         if self._library.members(words) or not _is_colour(colour):
             return named(self._library, self._lexicon, words)
         return named(self._library, self._lexicon, label, colour)
 
-    def _append(self, wanted: Wanted) -> int:
-        self.objects.append(wanted)
+    def _append(self, sought: QueryObject) -> int:
+        self.objects.append(sought)
         if len(self.objects) > MOST_OBJECTS:
             raise BadInput(f"A query holds at most {MOST_OBJECTS} objects.")
         return len(self.objects) - 1

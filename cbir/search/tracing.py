@@ -5,10 +5,10 @@ import numpy as np
 from ..analysis.features import COLOUR
 from ..analysis.result import Analysis
 from ..arrays import Array
+from ..query.colours import colour_code
+from ..query.request import Example, SketchObject
 from ..recognition.library import Library
-from .colours import colour_code
-from .objects import Scene
-from .query import Example, SketchObject
+from ..recognition.objects import Scene
 
 MOST_BOXES = 6
 SMALLEST = 0.03
@@ -17,7 +17,7 @@ SMALLEST = 0.03
 def trace(analysis: Analysis, labels: Array, library: Library, photo: int | None) -> list[SketchObject]:
     """The largest objects. An unknown one is borrowed from the photo if that is in the collection, or else a colour."""
     scene = Scene(analysis.regions, labels)
-    groups, area = np.unique(scene.label_groups[0], return_inverse=True)[1], scene.area[0]
+    groups, area = np.unique(scene.label_groups[0], return_inverse=True)[1], analysis.regions.area[0]
     sizes, sketch = np.bincount(groups, area), []
     for group in np.argsort(-sizes)[:MOST_BOXES]:
         if sizes[group] < SMALLEST:

@@ -13,15 +13,9 @@ from ..analysis.regions import Regions, geometry_type
 from ..analysis.result import Analysis
 from ..arrays import Array
 from ..errors import NotFound
-from ..index.parts import photo_parts
-from ..index.things import photo_things
-from ..index.tints import photo_tints
 from ..photo import Photo
-from ..recognition.corrections import correct
 from ..recognition.labelled_set import read_mask, write_mask
-from ..recognition.labelling import label, labels_type
-from ..search.objects import Scene
-from .lessons import marks_of_photos
+from ..recognition.labelling import labels_type
 from .session import Session
 from .state import State
 
@@ -40,17 +34,17 @@ class Analyses:
     ids: list[int]
     regions: Regions
     region_maps: list[bytes]  # PNG
-    signatures: list[Array]
+    descriptors: list[Array]
 
     @classmethod
     def of(cls, analyses: Mapping[int, Analysis]) -> "Analyses":
         every = analyses.values()
-        maps, signatures = [write_mask(one.region_map) for one in every], [one.signature for one in every]
-        return cls(list(analyses), Regions.join([one.regions for one in every]), maps, signatures)
+        maps, descriptors = [write_mask(one.region_map) for one in every], [one.descriptor for one in every]
+        return cls(list(analyses), Regions.join([one.regions for one in every]), maps, descriptors)
 
 
-def store_photos(session: Session, state: State, photos: Sequence[NewPhoto]) -> None:
-    """Store and label photos. One that is stored already is left as it is."""
+def store_photos(session: Session, photos: Sequence[NewPhoto]) -> dict[int, Analysis]:
+    """Store the photos and their thumbnails. Returns, by id, the analyses of those that have none stored."""
     by_hash = {photo.hash: photo for photo in photos}
     analyses = [photo.analysis for photo in by_hash.values()]
     added = session.rows(
@@ -61,29 +55,26 @@ def store_photos(session: Session, state: State, photos: Sequence[NewPhoto]) -> 
         heights=[analysis.height for analysis in analyses],
         taken=[analysis.taken for analysis in analyses],
     )
-    if not added:
-        return
     new = {photo_id: by_hash[digest].analysis for digest, photo_id, _ in added}
     thumbnails = ((photo_id, new[photo_id].thumbnail) for _, photo_id, has_one in added if not has_one)
     session.copy("copy_thumbnails", ["int8", "bytea"], thumbnails)
-    store_analyses(session, state, Analyses.of(new))
-    session.run("queue_meanings", ids=list(new))
+    return new
 
 
-def store_analyses(session: Session, state: State, batch: Analyses) -> None:
+def store_analyses(session: Session, batch: Analyses) -> None:
     """For photos that have none now."""
     ids, regions = batch.ids, batch.regions
     rows = zip(ids, map(np.void.tobytes, regions.geometry), batch.region_maps, strict=True)
     session.copy("copy_analyses", ["int8", "bytea", "bytea"], rows)
     session.copy(
-        "copy_appearances", ["int8", "bytea"], zip(ids, map(np.ndarray.tobytes, regions.codes), strict=True)
+        "copy_region_embeddings",
+        ["int8", "bytea"],
+        zip(ids, map(np.ndarray.tobytes, regions.codes), strict=True),
     )
     session.copy(
-        "copy_signatures", ["int8", "halfvec"], zip(ids, map(HalfVector, batch.signatures), strict=True)
+        "copy_descriptors", ["int8", "halfvec"], zip(ids, map(HalfVector, batch.descriptors), strict=True)
     )
-    store_parts(session, ids, regions)
-    session.run("restamp", kinds=["signature"], ids=ids)
-    label_photos(session, state, ids, regions)
+    session.run("restamp", kinds=["descriptor"], ids=ids)
 
 
 def store_next_analyses(session: Session, photos: Sequence[NewPhoto]) -> None:
@@ -96,40 +87,28 @@ def store_next_analyses(session: Session, photos: Sequence[NewPhoto]) -> None:
             geometry=analysis.regions.geometry.tobytes(),
             codes=analysis.regions.codes.tobytes(),
             region_map=write_mask(analysis.region_map),
-            signature=analysis.signature.astype("<f2").tobytes(),
+            descriptor=analysis.descriptor.astype("<f2").tobytes(),
         )
 
 
 def load_next_analyses(session: Session, recipe: Recipe, ids: Sequence[int]) -> Analyses:
     rows = session.rows("next_analyses", ids=list(ids))
-    found, geometries, codes, maps, signatures = ([row[column] for row in rows] for column in range(5))
-    vectors = [np.frombuffer(signature, "<f2") for signature in signatures]
+    found, geometries, codes, maps, descriptors = ([row[column] for row in rows] for column in range(5))
+    vectors = [np.frombuffer(descriptor, "<f2") for descriptor in descriptors]
     return Analyses(found, unpack_regions(recipe, geometries, codes), maps, vectors)
 
 
-def store_parts(session: Session, ids: Sequence[int], regions: Regions) -> None:
-    session.copy("copy_parts", ["int8", "bytea"], zip(ids, photo_parts(regions, ids), strict=True))
-    session.run("restamp", kinds=["parts"], ids=list(ids))
+def store_labels(session: Session, version: int, ids: Sequence[int], labels: Array) -> None:
+    borne = (sorted(set(row) - {0}) for row in labels["label"].tolist())
+    rows = zip(ids, repeat(version), borne, map(np.void.tobytes, labels))
+    session.copy("copy_labellings", ["int8", "int4", "int4[]", "bytea"], rows)
 
 
-def label_photos(session: Session, state: State, ids: Sequence[int], regions: Regions) -> None:
-    """Label photos that have no labels now, heeding users' corrections."""
-    labels = label(regions, state.library)
-    for photo_id, region_map, marks in marks_of_photos(session, ids):
-        correct(labels[ids.index(photo_id) :], region_map, marks, state.library)
-    held = (sorted(set(row) - {0}) for row in labels["label"].tolist())
-    scene, records = Scene(regions, labels), (one.tobytes() for one in labels)
-    things, tints = photo_things(scene, state.library, ids), photo_tints(scene, ids)
-    rows = zip(ids, repeat(state.version), held, things, tints, records)
-    session.copy("copy_labellings", ["int8", "int4", "int4[]", "bytea", "bytea", "bytea"], rows)
-    session.run("restamp", kinds=["things"], ids=list(ids))
-
-
-def unpack_regions(recipe: Recipe, geometries: Sequence[bytes], appearances: Sequence[bytes] = ()) -> Regions:
-    """Without `appearances`, the regions have appearance vectors of length 0."""
-    capacity, width = recipe.capacity, 0 if geometries and not appearances else recipe.width
-    codes = np.frombuffer(b"".join(appearances), np.int8).reshape(len(geometries), capacity, width)
-    return Regions(np.frombuffer(b"".join(geometries), geometry_type(capacity)), codes)
+def unpack_regions(recipe: Recipe, geometries: Sequence[bytes], embeddings: Sequence[bytes]) -> Regions:
+    codes = np.frombuffer(b"".join(embeddings), np.int8).reshape(
+        len(geometries), recipe.capacity, recipe.width
+    )
+    return Regions(np.frombuffer(b"".join(geometries), geometry_type(recipe.capacity)), codes)
 
 
 def unpack_labels(state: State, records: Sequence[bytes]) -> Array:
@@ -145,10 +124,10 @@ def load_columns(session: Session, ids: Sequence[int], *queries: str) -> tuple[l
 
 
 def load_labelled(
-    session: Session, state: State, ids: Sequence[int], with_appearance: bool = True, with_labels: bool = True
+    session: Session, state: State, ids: Sequence[int], with_labels: bool = True
 ) -> tuple[list[int], Regions, Array]:
     """The ids, regions and labels of those photos that have them. Labels that aren't read are all unknown."""
-    queries = ["geometries", *["appearances"] * with_appearance, *["labels"] * with_labels]
+    queries = ["geometries", "region_embeddings", *["labels"] * with_labels]
     found, columns = load_columns(session, ids, *queries)
     unknown = np.zeros(len(found), labels_type(state.recipe.capacity))
     labels = unpack_labels(state, columns.pop()) if with_labels else unknown
@@ -160,8 +139,8 @@ def load_analysis(session: Session, state: State, photo_id: int) -> tuple[Analys
     rows = session.rows("photo_analysis", id=photo_id)
     if not rows:
         raise no_photo(photo_id)
-    width, height, taken, thumbnail, vector, region_map, geometry, appearance, labels = rows[0]
-    regions = unpack_regions(state.recipe, [geometry], [appearance])
+    width, height, taken, thumbnail, vector, region_map, geometry, embeddings, labels = rows[0]
+    regions = unpack_regions(state.recipe, [geometry], [embeddings])
     numbers = read_mask(region_map).astype(np.uint8)
     analysis = Analysis(
         width, height, taken, thumbnail, vector.to_numpy().astype(np.float16), numbers, regions

@@ -33,10 +33,12 @@ def _text(query: str, values: dict[str, Any]) -> bytes:
 
     The planner would drop them too, but only after it had ruled out joining their tables.
     """
+    if "-- if:" not in (text := queries()[query]):
+        return text.encode()
     return re.sub(
         r"^-- if: (.+)\n(?:(?!-- if:|-- always).*\n)*",
         lambda part: part[0] if any(values[name] is not None for name in part[1].split()) else "",
-        queries()[query],
+        text,
         flags=re.MULTILINE,
     ).encode()
 

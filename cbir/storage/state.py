@@ -6,7 +6,7 @@ import msgspec
 
 from ..analysis.recipe import Recipe
 from ..recognition.library import Library, starter_library
-from ..words.word import Word
+from ..recognition.word import Word
 from .session import Session
 
 

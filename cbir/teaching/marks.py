@@ -11,11 +11,11 @@ from ..analysis.regions import Regions
 from ..analysis.result import Analysis
 from ..arrays import Array
 from ..errors import BadInput, NotFound
-from ..parts import Box, check_box, chosen_regions
 from ..recognition.corrections import Kind, marked_regions
 from ..recognition.few_regions import Marked, learn_from_regions
 from ..recognition.library import Library
-from ..storage.lessons import add_lesson, to_mark
+from ..recognition.parts import Box, check_box, chosen_regions
+from ..storage.annotations import add_annotation, to_mark
 from ..storage.originals import load_original
 from ..storage.photos import load_analysis, sample_photos
 from ..storage.session import Session
@@ -61,7 +61,7 @@ def record(session: Session, state: State, kind: Kind, name: str, parts: Iterabl
         with suppress(NotFound):
             picture = small(load_original(session, part.photo))
         digest = session.value("photo_hash", id=part.photo)
-        add_lesson(session, digest, kind, ["", name], chosen[analysis.region_map], picture)
+        add_annotation(session, digest, kind, ["", name], chosen[analysis.region_map], picture)
     return former
 
 
@@ -69,14 +69,14 @@ def fit_to_marks(
     session: Session, state: State, names: Sequence[str], sample: Regions | None = None
 ) -> Library:
     """Fit these patterns to all that users have marked. A `sample` stands in for analyses that are out of date."""
-    library, lessons = state.library, []
-    for lesson, kind, name, mask, photo_id in session.rows("region_lessons"):
+    library, annotations = state.library, []
+    for annotation, kind, name, mask, photo_id in session.rows("region_annotations"):
         if photo_id and sample is None:
             analysis = load_analysis(session, state, photo_id)[0]
         else:
-            analysis = _analyse_picture(session, state, lesson)
+            analysis = _analyse_picture(session, state, annotation)
         mark = to_mark(kind, name, mask)
-        lessons.append(
+        annotations.append(
             (mark, analysis, marked_regions(analysis.region_map, mark.mask, state.recipe.capacity))
         )
     if sample is None:
@@ -92,7 +92,7 @@ def fit_to_marks(
             for p in library.patterns
             if pattern and (name in library.lineage(p) or p.name in library.lineage(pattern))
         }
-        for mark, analysis, chosen in reversed(lessons):  # The latest word on a region stands.
+        for mark, analysis, chosen in reversed(annotations):  # The latest word on a region stands.
             if mark.name == name or (mark.kind != "counter" and mark.name not in kin):
                 settled = said.setdefault(analysis.region_map.tobytes(), np.zeros_like(chosen))
                 area = analysis.regions.area[0] * (chosen & ~settled)
@@ -103,7 +103,7 @@ def fit_to_marks(
     return library
 
 
-def _analyse_picture(session: Session, state: State, lesson: int) -> Analysis:
+def _analyse_picture(session: Session, state: State, annotation: int) -> Analysis:
     from ..analysis.analyse import analyse
 
-    return analyse(session.value("lesson_picture", id=lesson), state.recipe)
+    return analyse(session.value("annotation_picture", id=annotation), state.recipe)

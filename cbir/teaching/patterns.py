@@ -10,8 +10,9 @@ import numpy as np
 from msgspec.structs import replace as changed
 
 from ..arrays import Array
+from ..cataloguing import relabel, relabel_photos
 from ..errors import BadInput
-from ..index.mirror import Index
+from ..index.cache import Index, Snapshot
 from ..progress import Progress
 from ..recognition import editing, importing, names, pattern_file
 from ..recognition.discovery import classification_tree
@@ -19,12 +20,11 @@ from ..recognition.importing import Imported
 from ..recognition.labelled_set import open_set
 from ..recognition.library import Library
 from ..recognition.starter import with_starter
+from ..search.lexicon import Lexicon
 from ..storage.database import Database
 from ..storage.photos import sample_photos
-from ..storage.relabel import relabel, relabel_photos
 from ..storage.session import Session
 from ..storage.state import State, StateCache, save_state
-from ..words.lexicon import Lexicon
 from . import marks, renaming, sets, variants
 from .marks import parse_parts
 from .suggestions import SURVEY, Suggestion, suggest
@@ -70,7 +70,7 @@ class Patterns:
             library = _emptied(session, state.library) if replace else state.library
             library = editing.without_former_names(library, words)
             lexicon = Lexicon(
-                session, State(state.version, state.recipe, library), self._index, session.value("last_photo")
+                Snapshot(self._index, session, state.recipe), State(state.version, state.recipe, library)
             )
             if known := [word for word in words if library.members(word)]:
                 raise BadInput(
@@ -107,7 +107,7 @@ class Patterns:
         with self._editing() as (session, state):
             pattern, new_name = state.library.pattern(name), names.valid(new_name)
             library = editing.renamed(state.library, pattern, new_name)
-            renaming.rename_lessons(session, pattern, new_name)
+            renaming.rename_annotations(session, pattern, new_name)
             _save(session, state, library)
 
     def delete(self, name: str) -> None:
@@ -117,7 +117,7 @@ class Patterns:
             if not state.library.named(name):
                 what = "a synonym" if state.library.current(name) else "a former name"
                 raise BadInput(f"{name!r} is only {what} of {pattern.name!r}. To delete that, name it.")
-            session.run("drop_region_lessons", name=pattern.name)
+            session.run("drop_region_annotations", name=pattern.name)
             _save(session, state, editing.without(state.library, pattern))
 
     def export(self, *wanted: str) -> str:
@@ -224,5 +224,5 @@ def _averages(session: Session, state: State) -> Array:
 
 def _emptied(session: Session, library: Library) -> Library:
     """Corrections stay, and apply again whenever a pattern has their name."""
-    session.run("drop_set_lessons")
+    session.run("drop_set_annotations")
     return changed(library, patterns=(), rules=changed(library.rules, pairs=()))

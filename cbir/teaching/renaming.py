@@ -1,4 +1,4 @@
-"""Keep lessons and saved searches with their pattern when its name changes, or passes to another."""
+"""Keep annotations and saved searches with their pattern when its name changes, or passes to another."""
 
 import dataclasses
 import json
@@ -9,29 +9,29 @@ from itertools import combinations
 from typing import Any
 
 from ..errors import BadInput
+from ..query.phrases import Clause, clauses
 from ..recognition.library import Library, Pattern
 from ..recognition.names import folded, stem
-from ..search.typed import Clause, clauses
 from ..storage.session import Session
 
 NAME_FIELDS = {"label", "subject", "object", "present", "absent"}  # Of a query, at any depth.
 MOST_MENTIONS = 10  # Of moved names in one phrase. Their subsets are tried.
 
 
-def rename_lessons(session: Session, pattern: Pattern, new_name: str) -> None:
-    """Lessons that a deleted pattern left under the new name are set aside while this one bears it."""
-    held, aside = session.column("lesson_names"), f" (set aside for pattern {pattern.id})"
+def rename_annotations(session: Session, pattern: Pattern, new_name: str) -> None:
+    """Annotations that a deleted pattern left under the new name are set aside while this one bears it."""
+    held, aside = session.column("annotation_names"), f" (set aside for pattern {pattern.id})"
     if stem(new_name) == stem(pattern.name):
         held = []
     moves = [(name, name + aside) for name in held if stem(name) == stem(new_name)]
     moves.append((pattern.name, new_name))
     moves += [(name, name.removesuffix(aside)) for name in held if name.endswith(aside)]
     for old, new in moves:
-        session.run("rename_lessons", old=old, new=new)
+        session.run("rename_annotations", old=old, new=new)
 
 
 def update_saved_searches(session: Session, before: Library, after: Library) -> None:
-    """Where a name is about to stop meaning its pattern, write the pattern's present name in its place."""
+    """Where a name is about to stop embedding its pattern, write the pattern's present name in its place."""
     move = Move(before, after)
     for name, text in session.rows("lock_saved_queries"):
         query = json.loads(text)

@@ -5,10 +5,11 @@ over in one transaction, together with the library that is fitted to them.
 """
 
 from ..analysis.recipe import Recipe
+from ..cataloguing import add_analyses
 from ..progress import Progress
 from ..recognition.labelled_set import read_mask
 from ..storage.database import Database
-from ..storage.photos import NewPhoto, load_next_analyses, store_analyses, store_next_analyses
+from ..storage.photos import NewPhoto, load_next_analyses, store_next_analyses
 from ..storage.session import Session
 from ..storage.state import State, StateCache, choose_next_recipe, save_state
 from .marks import SAMPLE
@@ -44,7 +45,7 @@ def take_over(database: Database, states: StateCache, progress: Progress) -> boo
         for start in range(0, len(ids), AT_ONCE):
             batch = load_next_analyses(session, recipe, ids[start : start + AT_ONCE])
             session.run("drop_analyses", ids=batch.ids)
-            store_analyses(session, new, batch)
+            add_analyses(session, new, batch)
             progress("Switching to the new analyses", start + len(batch.ids), len(ids))
         choose_next_recipe(session, None)
     return False

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Array
-from ..parts import box_mask
 from ..recognition.corrections import marked_regions
+from ..recognition.parts import box_mask
 from ..storage.session import Session
 
 if TYPE_CHECKING:

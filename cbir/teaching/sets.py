@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator
 from ..analysis.decode import decode, to_jpeg
 from ..analysis.recipe import Recipe
 from ..analysis.result import Analysis
-from ..analysis.tasks import Analyse
-from ..analysis.workers import Workers, in_order
+from ..executors.tasks import Analyse
+from ..executors.workers import Workers, in_order
 from ..files import naming
 from ..progress import Progress
 from ..recognition.editing import without_former_names
 from ..recognition.labelled_set import Labelled, LabelledSet
 from ..recognition.learning import gather, learn, learn_patterns
 from ..recognition.library import Library
-from ..storage.lessons import add_lesson, set_lessons
+from ..storage.annotations import add_annotation, set_annotations
 from ..storage.session import Session
 
 PICTURE_SIDE = Recipe(detail="fine").side  # Enough for every recipe.
@@ -31,7 +31,7 @@ def teach_set(
 
     def kept() -> Iterator[tuple[Labelled, Analysis]]:
         for photo, analysis in analysed(photos, len(photos), recipe, progress):
-            add_lesson(
+            add_annotation(
                 session,
                 hashlib.sha256(photo.data).digest(),
                 "set",
@@ -50,7 +50,7 @@ def teach_sets_again(session: Session, recipe: Recipe, library: Library, progres
     """Fit the library's patterns that came from sets once more. Rules don't depend on the recipe, and stay."""
     wanted = {pattern.name for pattern in library.patterns if pattern.origin == "set"}
     for batch, count in session.rows("set_batches"):
-        photos = list(set_lessons(session, batch))
+        photos = list(set_annotations(session, batch))
         if wanted.intersection(photos[0].names):
             evidence = gather(analysed(photos, count, recipe, progress))
             fitted = learn_patterns(library, evidence, "set")

@@ -4,11 +4,11 @@ import msgspec
 import numpy as np
 
 from ..recognition.discovery import unknown_groups
+from ..recognition.word_patterns import group_names
 from ..storage.photos import sample_photos
 from ..storage.session import Session
 from ..storage.state import State
-from ..storage.vectors import load_meanings
-from ..words.patterns import group_names
+from ..storage.vectors import load_vectors
 from .marks import Part
 
 SURVEY = 1500  # Photos that suggestions, trees and averages are drawn from.
@@ -26,13 +26,13 @@ def suggest(session: Session, state: State) -> list[Suggestion]:
     ids, regions, labels = sample_photos(session, state, SURVEY)
     unknown = (labels["label"] == 0) & ~labels["corrected"] & (regions.area >= SMALLEST_UNKNOWN)
     photo, region = np.argwhere(unknown)[np.argsort(-regions.area[unknown])[:MOST_UNKNOWN]].T
-    appearance, suggestions = regions.appearance[photo, region], []
+    appearance, suggestions = regions.embeddings[photo, region], []
     for count, examples in unknown_groups(appearance, photo):
         parts = [Part(ids[photo[rows[0]]], tuple(region[rows].tolist())) for rows in examples]
         names = []
         if state.recipe.encoder == "dinov2":
             shown = np.concatenate(examples)
-            meanings = load_meanings(session, [ids[row] for row in photo[shown]])
-            names = group_names(appearance[shown], meanings, state.library)
+            embeddings = load_vectors(session, "image_embedding", [ids[row] for row in photo[shown]])
+            names = group_names(appearance[shown], embeddings, state.library)
         suggestions.append(Suggestion(count, parts, names))
     return suggestions

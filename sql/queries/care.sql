@@ -39,7 +39,7 @@ COPY {table} TO STDOUT (FORMAT BINARY)
 COPY {table} FROM STDIN (FORMAT BINARY)
 
 -- name: holds_anything
-SELECT EXISTS (SELECT FROM photo WHERE NOT purged) OR EXISTS (SELECT FROM lesson) OR EXISTS (SELECT FROM saved_search)
+SELECT EXISTS (SELECT FROM photo WHERE NOT purged) OR EXISTS (SELECT FROM annotation) OR EXISTS (SELECT FROM saved_search)
     OR (SELECT library <> %(starter)s FROM collection)
 
 -- name: continue_sequences
@@ -75,10 +75,10 @@ SELECT current_setting('server_version'), extversion FROM pg_extension WHERE ext
 -- name: broken_photos
 SELECT photo_id FROM analysis
 WHERE NOT EXISTS (SELECT FROM thumbnail WHERE photo_id = analysis.photo_id)
-   OR NOT EXISTS (SELECT FROM appearance WHERE photo_id = analysis.photo_id)
-   OR NOT EXISTS (SELECT FROM signature WHERE photo_id = analysis.photo_id)
+   OR NOT EXISTS (SELECT FROM region_embedding WHERE photo_id = analysis.photo_id)
+   OR NOT EXISTS (SELECT FROM descriptor WHERE photo_id = analysis.photo_id)
    OR NOT EXISTS (SELECT FROM labelling WHERE photo_id = analysis.photo_id)
-   OR NOT EXISTS (SELECT FROM part WHERE photo_id = analysis.photo_id)
+   OR NOT EXISTS (SELECT FROM object WHERE photo_id = analysis.photo_id)
 
 -- name: count_broken_photos
 SELECT count(*) FROM (

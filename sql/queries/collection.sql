@@ -32,7 +32,7 @@ SELECT count(photo_id),
        (SELECT count(*) FROM labelling WHERE version < (SELECT version FROM collection)),
        (SELECT paused FROM daemon),
        coalesce((SELECT CASE WHEN ready THEN 'on' ELSE 'preparing' END FROM words), 'off'),
-       (SELECT count(*) FROM meaning_queue),
+       (SELECT count(*) FROM embedding_queue),
        (SELECT problem FROM words),
        count(*) FILTER (WHERE state = 'other' AND encode(path, 'escape')
                         ~* '\.(mp4|m4v|mov|qt|avi|mkv|webm|wmv|mpe?g|m2?ts|3g[p2]|flv|ogv|vob|insv|lrv)$')

@@ -13,31 +13,31 @@ FROM location JOIN thumbnail ON thumbnail.photo_id = coalesce(location.photo_id,
 WHERE location.id = ANY (%(locations)s) ORDER BY location.id
 
 -- name: former_photos
-SELECT DISTINCT ON (pixels) pixels, id FROM photo WHERE homeless AND pixels = ANY (%(pixels)s) ORDER BY pixels, id
+SELECT DISTINCT ON (pixels) pixels, id FROM photo WHERE orphaned AND pixels = ANY (%(pixels)s) ORDER BY pixels, id
 
 -- name: marks_to_carry
-SELECT lesson.id, mask FROM lesson JOIN photo USING (hash) WHERE photo.id = %(id)s AND kind <> 'set' ORDER BY lesson.id
+SELECT annotation.id, mask FROM annotation JOIN photo USING (hash) WHERE photo.id = %(id)s AND kind <> 'set' ORDER BY annotation.id
 
 -- name: carry_mark
-WITH moved AS (DELETE FROM lesson WHERE id = %(id)s AND NOT %(copy)s)
-INSERT INTO lesson (hash, kind, batch, names, mask, picture)
-SELECT %(hash)s, kind, batch, names, %(mask)s, coalesce(%(picture)s, picture) FROM lesson WHERE id = %(id)s
+WITH moved AS (DELETE FROM annotation WHERE id = %(id)s AND NOT %(copy)s)
+INSERT INTO annotation (hash, kind, batch, names, mask, picture)
+SELECT %(hash)s, kind, batch, names, %(mask)s, coalesce(%(picture)s, picture) FROM annotation WHERE id = %(id)s
 
 -- name: replace_content
 -- The photo is left as one that waits for its analysis.
 WITH gone AS (
-    UPDATE photo SET hash = %(hash)s, homeless = false WHERE id = %(id)s RETURNING id
+    UPDATE photo SET hash = %(hash)s, orphaned = false WHERE id = %(id)s RETURNING id
 ),
 -- include: purge_gone
 
 -- name: purge_gone
 no_analysis AS (DELETE FROM analysis WHERE photo_id IN (SELECT id FROM gone)),
 no_thumbnail AS (DELETE FROM thumbnail WHERE photo_id IN (SELECT id FROM gone)),
-no_meaning AS (DELETE FROM meaning WHERE photo_id IN (SELECT id FROM gone)),
-not_queued AS (DELETE FROM meaning_queue WHERE photo_id IN (SELECT id FROM gone))
-SELECT restamp('{signature, meaning, things, parts}', array_agg(id)) FROM gone
+no_embedding AS (DELETE FROM image_embedding WHERE photo_id IN (SELECT id FROM gone)),
+not_queued AS (DELETE FROM embedding_queue WHERE photo_id IN (SELECT id FROM gone))
+SELECT restamp('{descriptor, image_embedding, object}', array_agg(id)) FROM gone
 
--- name: drop_homeless_photos
+-- name: drop_orphaned_photos
 -- First the offline paths of files that have turned up elsewhere. Only the same file, and no copy, has the same
 -- time of change. Where a folder has vanished from a disk that is there, a later copy is taken for a move too.
 WITH moved AS (
@@ -50,13 +50,13 @@ WITH moved AS (
 )
 UPDATE location SET changed = -1 WHERE id IN (SELECT archive_id FROM moved);  -- If it comes back, it is read again.
 -- A photo with no file goes out of sight.
-UPDATE photo SET homeless = true, pixels = (SELECT sha256(jpeg) FROM thumbnail WHERE photo_id = id)
-WHERE NOT homeless AND NOT EXISTS (SELECT FROM location WHERE photo_id = photo.id);
+UPDATE photo SET orphaned = true, pixels = (SELECT sha256(jpeg) FROM thumbnail WHERE photo_id = id)
+WHERE NOT orphaned AND NOT EXISTS (SELECT FROM location WHERE photo_id = photo.id);
 -- Its picture and its analysis go too, unless a waiting file of its size may be it, its own file is being
 -- rewritten, or a saved search names it.
 WITH gone AS (
     UPDATE photo SET purged = true, taken = NULL
-    WHERE homeless AND NOT purged
+    WHERE orphaned AND NOT purged
       AND size NOT IN (SELECT size FROM location WHERE state = 'pending')
       AND NOT EXISTS (SELECT FROM location WHERE previous_id = photo.id)
       AND id::text NOT IN (

@@ -113,7 +113,7 @@ WITH settled AS (
     WHERE location.id = done.id AND claimed_by = %(worker)s
     RETURNING location.photo_id
 ), housed AS (
-    UPDATE photo SET homeless = false WHERE homeless AND id IN (SELECT photo_id FROM settled)
+    UPDATE photo SET orphaned = false WHERE orphaned AND id IN (SELECT photo_id FROM settled)
 )
 SELECT count(*) FROM settled
 

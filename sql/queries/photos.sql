@@ -28,14 +28,14 @@ COPY thumbnail (photo_id, jpeg) FROM STDIN (FORMAT BINARY)
 -- name: copy_analyses
 COPY analysis (photo_id, geometry, region_map) FROM STDIN (FORMAT BINARY)
 
--- name: copy_appearances
-COPY appearance (photo_id, codes) FROM STDIN (FORMAT BINARY)
+-- name: copy_region_embeddings
+COPY region_embedding (photo_id, codes) FROM STDIN (FORMAT BINARY)
 
--- name: copy_signatures
-COPY signature (photo_id, vector) FROM STDIN (FORMAT BINARY)
+-- name: copy_descriptors
+COPY descriptor (photo_id, vector) FROM STDIN (FORMAT BINARY)
 
 -- name: copy_labellings
-COPY labelling (photo_id, version, patterns, things, tints, labels) FROM STDIN (FORMAT BINARY)
+COPY labelling (photo_id, version, patterns, labels) FROM STDIN (FORMAT BINARY)
 
 -- name: stale_photos
 SELECT photo_id FROM labelling WHERE version < %(version)s
@@ -44,13 +44,16 @@ SELECT photo_id FROM labelling WHERE version < %(version)s
 SELECT photo_id, geometry FROM analysis WHERE
 -- include: among
 
--- name: appearances
-SELECT photo_id, codes FROM appearance WHERE
+-- name: region_embeddings
+SELECT photo_id, codes FROM region_embedding WHERE
 -- include: among
 
 -- name: labels
 SELECT photo_id, labels FROM labelling WHERE
 -- include: among
+
+-- name: hold_labellings
+SELECT photo_id FROM labelling WHERE photo_id = ANY (%(ids)s) ORDER BY photo_id FOR UPDATE
 
 -- name: drop_labellings
 -- Locking in order keeps two processes that relabel at once from a deadlock.
@@ -63,8 +66,8 @@ SELECT width, height, taken, jpeg, vector, region_map, geometry, codes, labels
 FROM photo
 JOIN thumbnail ON thumbnail.photo_id = id
 JOIN analysis ON analysis.photo_id = id
-JOIN appearance ON appearance.photo_id = id
-JOIN signature ON signature.photo_id = id
+JOIN region_embedding ON region_embedding.photo_id = id
+JOIN descriptor ON descriptor.photo_id = id
 JOIN labelling ON labelling.photo_id = id
 WHERE id = %(id)s
 

@@ -1,5 +1,5 @@
--- name: lesson_names
-SELECT DISTINCT unnest(names) FROM lesson
+-- name: annotation_names
+SELECT DISTINCT unnest(names) FROM annotation
 
 -- name: lock_saved_queries
 SELECT name, query FROM saved_search FOR UPDATE

@@ -23,27 +23,20 @@ AND EXISTS (
 )
 -- always
 
--- name: last_photo
-SELECT coalesce(max(id), 0) FROM photo
-
 -- name: passing
 SELECT string_agg(int8send(id), '') FROM photo
 WHERE (%(ids)s::bigint[] IS NULL OR id = ANY ((SELECT %(ids)s::bigint[])::bigint[]))
 -- include: passes
 
 -- name: newest_photos
-SELECT id FROM photo WHERE id <= %(as_of)s AND NOT homeless
+SELECT id FROM photo WHERE id <= %(as_of)s AND NOT orphaned
 -- include: passes
 ORDER BY taken DESC NULLS LAST, id OFFSET %(offset)s LIMIT %(count)s
 
 -- name: oldest_photos
-SELECT id FROM photo WHERE id <= %(as_of)s AND NOT homeless
+SELECT id FROM photo WHERE id <= %(as_of)s AND NOT orphaned
 -- include: passes
 ORDER BY taken, id DESC OFFSET %(offset)s LIMIT %(count)s
-
--- name: signatures
-SELECT photo_id, halfvec_send(vector) FROM signature WHERE
--- include: among
 
 -- name: thumbnails
 SELECT photo_id, jpeg FROM thumbnail WHERE

@@ -100,7 +100,7 @@ def test_a_full_disk_loses_nothing(many, home, mount):
 
 def niceness_of_workers(server):
     seen = alive(server.family(), lambda process: (process.cmdline(), process.nice()))
-    return [nice for command, nice in seen if "cbir.analysis.worker" in command]
+    return [nice for command, nice in seen if "cbir.executors.worker" in command]
 
 
 def test_the_daemon_follows_changes_pauses_and_outlives_its_database(tmp_path, home):

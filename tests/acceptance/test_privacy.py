@@ -12,9 +12,9 @@ from pictures import write_samples
 from running import CBIR
 
 from cbir.analysis.recipe import Recipe
-from cbir.analysis.tasks import Analyse
+from cbir.executors.tasks import Analyse
+from cbir.models import siglip
 from cbir.places import cache_folder
-from cbir.words import model
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def user(empty, tmp_path):
 def commands(tmp_path):
     folder = write_samples(tmp_path / "pics", ["cat"])
     uses = [["ingest", folder, "--workers", "1"], ["search", "--image", folder / "cat.jpg"]]
-    if model.is_prepared():
+    if siglip.is_prepared():
         uses += [["words", "enable"], ["search", "--text", "a cat"]]
     return [[*CBIR, *use] for use in uses]
 

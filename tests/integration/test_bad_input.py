@@ -64,7 +64,7 @@ def confined(tmp_path, monkeypatch):
     (here / "file").write_bytes(b"\xff\0")
     (here / "loop").symlink_to("loop")
     (here / "dangling").symlink_to("nowhere")
-    monkeypatch.setattr("cbir.words.coverage.Words.enable", lambda *_, **__: None)
+    monkeypatch.setattr("cbir.words.Words.enable", lambda *_, **__: None)
 
 
 @pytest.fixture

@@ -67,7 +67,7 @@ def test_an_older_backup_is_migrated_and_newer_things_are_refused_untouched(phot
 def test_the_doctor_finds_and_mends_a_half_stored_photo(photos):
     assert all(finding["ok"] for finding in cli_json("doctor"))
     wanted = photos.search(photo=1)
-    execute(photos, "DELETE FROM signature WHERE photo_id = 2")
+    execute(photos, "DELETE FROM descriptor WHERE photo_id = 2")
     cli("doctor", fails=True)
     cli("doctor", "--repair")
     cli("ingest")

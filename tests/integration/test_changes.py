@@ -20,7 +20,7 @@ def folder(empty, tmp_path):
 def test_a_moved_file_keeps_its_analysis_and_corrections(empty, folder, tmp_path, monkeypatch):
     cat = next(hit.id for hit in empty.search() if "cat" in hit.path)
     empty.patterns.correct({"photo": cat, "regions": [0]}, "boat")
-    monkeypatch.delattr("cbir.analysis.workers.Workers.submit")
+    monkeypatch.delattr("cbir.executors.workers.Workers.submit")
     (tmp_path / "other").mkdir()
     (folder / "cat.jpg").rename(tmp_path / "other/kitten.jpg")
     cli("ingest", folder, tmp_path / "other")

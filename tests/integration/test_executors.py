@@ -14,15 +14,16 @@ from pictures import encoded, sample, scene, write_samples
 from running import cli, cli_json, eventually
 
 from cbir import Collection
-from cbir.analysis import accelerator, runtime
 from cbir.analysis.analyse import analyse
-from cbir.analysis.cluster import Cluster
-from cbir.analysis.model import graph_file
 from cbir.analysis.recipe import Recipe
-from cbir.analysis.tasks import Analyse
-from cbir.analysis.workers import Workers
 from cbir.arrays import unit
 from cbir.errors import CbirError
+from cbir.executors import accelerator
+from cbir.executors.cluster import Cluster
+from cbir.executors.tasks import Analyse
+from cbir.executors.workers import Workers
+from cbir.models import runtime
+from cbir.models.dinov2 import graph_file
 
 
 def test_requests_that_wait_together_run_as_one_batch_for_each_shape(monkeypatch):
@@ -52,11 +53,11 @@ def test_requests_that_wait_together_run_as_one_batch_for_each_shape(monkeypatch
 
 
 def test_workers_that_share_an_accelerator_agree_with_the_processor(monkeypatch):
-    monkeypatch.setattr("cbir.analysis.workers.find_gpu", lambda: accelerator.Accelerator(runtime.CPU))
+    monkeypatch.setattr("cbir.executors.workers.find_gpu", lambda: accelerator.Accelerator(runtime.CPU))
     files = [encoded(sample(name)) for name in ("cat", "rocket", "coffee", "astronaut")]
     with Workers(3) as workers:
         for data, future in [(data, workers.submit(Analyse(Recipe()), data)) for data in files]:
-            cosine = unit(future.result().signature[:768]) @ unit(analyse(data, Recipe()).signature[:768])
+            cosine = unit(future.result().descriptor[:768]) @ unit(analyse(data, Recipe()).descriptor[:768])
             assert 0.99 < cosine < 0.9999  # The accelerator's weights aren't rounded to 8 bits.
         monkeypatch.setattr(accelerator, "session", lambda *_: 1 / 0)
         with pytest.raises(CbirError, match="The GPU failed") as failure:
@@ -107,7 +108,7 @@ def contents(photos):
         regions = [(region.label, region.features) for region in seen.regions]
         found[photo.path] = regions, seen.region_map.tolist(), photos.thumbnail(photo.id)
     with photos.database.transaction() as session:
-        rows = "SELECT vector::text, codes FROM appearance JOIN signature USING (photo_id)"
+        rows = "SELECT vector::text, codes FROM appearance JOIN descriptor USING (photo_id)"
         return found, photos.skipped(), sorted(session.connection.execute(rows))
 
 
@@ -155,7 +156,7 @@ def test_a_cluster_that_goes_away_is_an_error_and_loses_nothing(empty, dask, pil
 
 
 def test_a_wrong_address_is_named(empty, pile, monkeypatch):
-    monkeypatch.setattr("cbir.analysis.cluster.CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("cbir.executors.cluster.CONNECT_SECONDS", 0.5)
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         for address in f"127.0.0.1:{unanswered.getsockname()[1]}", "pigeon://127.0.0.1:1":

@@ -65,7 +65,7 @@ def test_a_cut_off_applies_only_when_asked_for(photos, ids):
 def test_pages_have_no_repeats_or_gaps_as_the_shortlist_widens_and_photos_arrive(
     photos, query, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr("cbir.search.ranking.SHORTLIST", 4)
+    monkeypatch.setattr("cbir.search.ranking.FIRST_BATCH", 4)
     whole, first = photos.search(**query), photos.page(top=3, **query)
     (tmp_path / "new").mkdir()
     (tmp_path / "new/new.jpg").write_bytes(encoded(sample("cat").reduce(2)))

@@ -2,6 +2,11 @@
 
 import numpy as np
 import pytest
+from cbir.index.forecast import Forecast
+from cbir.index.records import BLOCK
+from cbir.index.shortlist import Shortlist, passing
+from cbir.search.costs import MISSING
+from cbir.search.matching import TEMPERATURE
 from pictures import HIGH, LOW, encoded, sample, scene, write_samples
 from PIL import Image
 from running import cli, cli_json, names, serving
@@ -9,13 +14,8 @@ from scipy.stats import spearmanr
 
 from cbir import Collection
 from cbir.errors import CbirError
-from cbir.index.forecast import Forecast
-from cbir.index.records import BLOCK
-from cbir.index.shortlist import Shortlist, passing
-from cbir.search.costs import MISSING
-from cbir.search.filters import filter_values
-from cbir.search.matching import TEMPERATURE
-from cbir.search.parsing import parse_query
+from cbir.query.filters import filter_values
+from cbir.query.parsing import parse_query
 from cbir.search.plan import Planner
 
 QUERIES = [
@@ -43,7 +43,7 @@ QUERIES = [
 @pytest.mark.parametrize("query", QUERIES)
 def test_a_short_shortlist_holds_the_best_photo(photos, query, monkeypatch):
     best = photos.search(**query)[0]
-    monkeypatch.setattr("cbir.search.ranking.SHORTLIST", 4)
+    monkeypatch.setattr("cbir.search.ranking.FIRST_BATCH", 4)
     monkeypatch.setattr("cbir.index.shortlist.LATE", 99)
     assert photos.search(**query, top=1)[0].id == best.id
 
@@ -222,7 +222,7 @@ def test_the_index_follows_another_process_across_blocks(photos, ids, tmp_path):
 
 
 def test_a_filter_that_few_pass_finds_them_however_far_down_they_are(photos, ids, samples, monkeypatch):
-    monkeypatch.setattr("cbir.search.ranking.SHORTLIST", 4)
+    monkeypatch.setattr("cbir.search.ranking.FIRST_BATCH", 4)
     for query in {"photo": ids["meadow"]}, {"relations": "sky above grass"}:
         assert names(photos.search(**query, filters={"orientation": "square"})) == ["astronaut"]
         assert len(photos.search(**query, filters={"folder": samples})) == 7

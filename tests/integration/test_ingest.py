@@ -13,7 +13,7 @@ from cbir.ingest.pipeline import Pipeline
 from pictures import encoded, sample, write_samples
 from running import cli, cli_json, names
 
-from cbir.analysis import workers
+from cbir.executors import workers
 
 CAT, ROCKET = encoded(sample("cat")), encoded(sample("rocket"))
 
@@ -206,7 +206,8 @@ def test_a_cut_off_archive_gives_what_it_has(empty, folder):
 
 FAULTY_WORKER = """
 import ctypes, signal, time
-from cbir.analysis import analyse, worker
+from cbir.analysis import analyse
+from cbir.executors import worker
 def faulty(data, recipe, real=analyse.analyse):
     if data.endswith(b"crash"):
         ctypes.string_at(0)

@@ -12,9 +12,9 @@ from cbir.ingest import watcher
 from pictures import encoded, sample, write_samples
 from running import cli, eventually, names
 
-from cbir.analysis import workers
-from cbir.analysis.cache import cached_file
-from cbir.analysis.model import graph_file, positions_file
+from cbir.executors import workers
+from cbir.models.cache import cached_file
+from cbir.models.dinov2 import graph_file, positions_file
 from cbir.places import cache_folder
 from cbir.storage.migrate import migrations
 
@@ -56,8 +56,8 @@ def test_a_cached_file_that_is_lost_or_damaged_is_built_again(empty, tmp_path, m
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     if cache_folder() != own.parent:
         pytest.skip("needs a cache that XDG_CACHE_HOME moves")
-    monkeypatch.setattr("cbir.analysis.model._weights", dict)
-    monkeypatch.setattr("cbir.analysis.model._positions", lambda _: table)
+    monkeypatch.setattr("cbir.models.dinov2._weights", dict)
+    monkeypatch.setattr("cbir.models.dinov2._positions", lambda _: table)
     assert "collection: 1\nSkipped: 0" in cli("ingest", write_samples(tmp_path / "pics", ["cat"]))
 
 
@@ -72,7 +72,8 @@ def test_a_cached_file_is_built_once_unless_its_content_changes(tmp_path):
 def break_workers(monkeypatch, statement):
     script = f"""
 import os
-from cbir.analysis import analyse, worker
+from cbir.analysis import analyse
+from cbir.executors import worker
 def faulty(data, recipe, real=analyse.analyse):
     {statement}
     return real(data, recipe)

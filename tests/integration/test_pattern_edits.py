@@ -86,17 +86,17 @@ def test_a_former_name_answers_searches_and_can_be_taught_anew(photos, ids):
     assert {"grass", "lawn"} <= {label.name for label in photos.labels()}
 
 
-def test_a_rename_doesnt_take_the_lessons_of_a_deleted_class(photos):
-    def lessons():
+def test_a_rename_doesnt_take_the_annotations_of_a_deleted_class(photos):
+    def annotations():
         with photos.database.transaction() as session:
-            return set(session.column("lesson_names"))
+            return set(session.column("annotation_names"))
 
     photos.patterns.delete("brick")
-    before = lessons()
+    before = annotations()
     photos.patterns.rename("grass", "brick")
-    assert len(lessons()) == len(before)
+    assert len(annotations()) == len(before)
     photos.patterns.rename("brick", "grass")
-    assert lessons() == before
+    assert annotations() == before
 
 
 @pytest.mark.parametrize("folder", ["x" * 300, "a\0b", "~nosuchuser/set"], ids=["long", "NUL", "no user"])

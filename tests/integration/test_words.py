@@ -48,21 +48,21 @@ def test_text_goes_with_words_to_avoid_examples_sketches_and_filters(words_on, s
     )
 
 
-def test_an_examples_shortlist_heeds_meanings_once_every_photo_has_one(words_on, ids, monkeypatch):
-    """By meaning alone the rocket is made the cat's twin."""
-    monkeypatch.setattr("cbir.search.ranking.SHORTLIST", 2)
+def test_an_examples_shortlist_heeds_embeddings_once_every_photo_has_one(words_on, ids, monkeypatch):
+    """By embedding alone the rocket is made the cat's twin."""
+    monkeypatch.setattr("cbir.search.ranking.FIRST_BATCH", 2)
     monkeypatch.setattr("cbir.search.ranking.BY_VECTORS", (0, 0))
 
     def second_after(statement):
         with words_on.database.transaction() as session:
             session.connection.execute(statement, ids)
-            session.run("restamp", kinds=["meaning"], ids=[ids["rocket"]])
+            session.run("restamp", kinds=["image_embedding"], ids=[ids["rocket"]])
         return names(words_on.search(photo=ids["cat"], top=2, filters={"orientation": "landscape"}))[1]
 
-    twin = """UPDATE meaning SET vector = (SELECT vector FROM meaning WHERE photo_id = %(cat)s)
+    twin = """UPDATE embedding SET vector = (SELECT vector FROM embedding WHERE photo_id = %(cat)s)
               WHERE photo_id = %(rocket)s"""
     assert second_after(twin) == "rocket"
-    assert second_after("INSERT INTO meaning_queue VALUES (%(coffee)s)") != "rocket"
+    assert second_after("INSERT INTO embedding_queue VALUES (%(coffee)s)") != "rocket"
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_new_photos_are_searchable_first_and_covered_behind(words_on, tmp_path, 
         encoded(sample("cat").crop((60, 0, 400, 280)))
     )
     with monkeypatch.context() as cut_short:
-        cut_short.setattr("cbir.words.coverage.Words.finish", lambda *_: None)
+        cut_short.setattr("cbir.words.Words.finish", lambda *_: None)
         cli("ingest", tmp_path / "new")
     page = words_on.page(text="a cat")
     assert (
@@ -137,7 +137,7 @@ def test_a_failed_download_changes_nothing_and_the_daemon_says_why(photos, tmp_p
         server.wait_for(photos=14)
 
 
-def test_meanings_survive_a_backup(words_on, tmp_path):
+def test_embeddings_survive_a_backup(words_on, tmp_path):
     wanted = words_on.search(text="a cat")
     words_on.backup(tmp_path / "backup")
     words_on.restore(tmp_path / "backup", replace=True)

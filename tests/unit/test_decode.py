@@ -229,7 +229,7 @@ def test_a_200_megapixel_photo_is_within_the_limit():
 @pytest.mark.parametrize("size", [(1, 1), (3000, 2), (2, 3000)])
 def test_flat_pictures_of_odd_shapes_are_analysed(size, recipe):
     analysis = analyse(saved(Image.new("RGB", size), "PNG"), recipe)
-    assert np.isfinite(analysis.signature).all() and np.isfinite(analysis.regions.features).all()
+    assert np.isfinite(analysis.descriptor).all() and np.isfinite(analysis.regions.features).all()
     assert analysis.regions.area.sum() == pytest.approx(1, abs=0.01)
 
 

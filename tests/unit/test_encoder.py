@@ -6,10 +6,10 @@ import pytest
 from PIL import Image
 from skimage import data
 
+from cbir.analysis.embeddings import patch_vectors, pooled, text_embedding
 from cbir.analysis.encoder import encode
-from cbir.analysis.model import graph_file
 from cbir.arrays import unit
-from cbir.words.meanings import patch_vectors, pooled, text_meaning
+from cbir.models.dinov2 import graph_file
 
 
 @pytest.fixture
@@ -46,7 +46,8 @@ def test_no_two_neighbouring_weights_can_overflow_16_bits():
 def test_siglip_agrees_with_the_reference(siglip, quantised, least):
     picture = pooled(patch_vectors(Image.fromarray(data.chelsea()[40:264, 100:324]), quantised)[None])
     texts = [
-        text_meaning(t, quantised) for t in ["A photo of a cat", "ein roter Bus vor der Kirche", "海辺の灯台"]
+        text_embedding(t, quantised)
+        for t in ["A photo of a cat", "ein roter Bus vor der Kirche", "海辺の灯台"]
     ]
     reference = np.load(Path(__file__).with_name("siglip2-reference.npy"))
     assert (np.vstack([picture, *texts]) * reference).sum(axis=1).min() > least

@@ -4,10 +4,6 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
-from cbir.arrays import cheapest, unit
 from cbir.index.bins import bins, runs
 from cbir.index.mirror import Held, Things
 from cbir.index.parts import evened
@@ -16,12 +12,16 @@ from cbir.index.records import SHADES, SPANS, THING, TINT
 from cbir.index.signs import Probe
 from cbir.index.sought import Sought
 from cbir.index.tints import Tints, tints_in
-from cbir.recognition.library import starter_library
-from cbir.search.colours import colour_gap, parse_colour
 from cbir.search.joining import colour_tree, joins
 from cbir.search.matching import Sketch
 from cbir.search.pairing import OPTIONS, best_pairing, cheapest_options, of_options
 from cbir.search.wanted import Wanted
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cbir.arrays import cheapest, unit
+from cbir.query.colours import colour_gap, parse_colour
+from cbir.recognition.library import starter_library
 
 
 @given(st.integers(0, 2**32), st.integers(0, 5000), st.integers(1, 600), st.sampled_from([3, 1000]))

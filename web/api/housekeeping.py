@@ -9,8 +9,8 @@ from msgspec import Meta, Struct
 from cbir.collection import Skipped, Status
 from cbir.errors import BadInput
 from cbir.photo import Duplicate
+from cbir.query.parsing import parse_query
 from cbir.recognition.names import tidy
-from cbir.search.parsing import parse_query
 from cbir.storage.sources import SourceState
 
 from .. import uploads
@@ -153,5 +153,5 @@ def delete_search(body: SearchName) -> Done:
     with collection().database.transaction() as session:
         session.run("lock_photos")
         session.run("drop_saved_search", name=tidy(body.name))
-        session.run("drop_homeless_photos")  # It may have kept a deleted example.
+        session.run("drop_orphaned_photos")  # It may have kept a deleted example.
     return Done()

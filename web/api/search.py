@@ -12,9 +12,9 @@ from cbir.description import Description, Region
 from cbir.errors import NotFound
 from cbir.files import naming
 from cbir.photo import Photo
-from cbir.search.hits import Hit, Page
-from cbir.search.parsing import parse_query
-from cbir.search.query import Query
+from cbir.query.answer import Hit, Page
+from cbir.query.parsing import parse_query
+from cbir.query.request import Query
 
 from .. import uploads
 from ..context import PHOTO, collection

@@ -1,0 +1,113 @@
+"""From analyses to all that is stored of a photo: label its regions, make its objects, and write the rows.
+
+Ingesting, relabelling and upgrading share this path, and only the first needs a file.
+"""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from .analysis.regions import Regions
+from .arrays import Array
+from .progress import Progress
+from .recognition.corrections import correct
+from .recognition.facts import SALIENCES, members, quantise
+from .recognition.labelling import label
+from .recognition.library import Library
+from .recognition.objects import Scene
+from .recognition.quantisation import binary_codes
+from .storage.annotations import marks_of_photos
+from .storage.database import Database
+from .storage.objects import ObjectTable, store_objects
+from .storage.photos import Analyses, NewPhoto, load_labelled, store_analyses, store_labels, store_photos
+from .storage.session import Session
+from .storage.state import State, StateCache
+from .threads import threads
+
+REGIONS_AT_ONCE = 2560  # Enough to hide NumPy's overhead, and few enough to stay in the processor's cache.
+
+
+def add_photos(session: Session, state: State, photos: Sequence[NewPhoto]) -> None:
+    """One that is stored already is left as it is."""
+    if new := store_photos(session, photos):
+        add_analyses(session, state, Analyses.of(new))
+        session.run("queue_image_embeddings", ids=list(new))
+
+
+def add_analyses(session: Session, state: State, batch: Analyses) -> None:
+    store_analyses(session, batch)
+    label_photos(session, state, batch.ids, batch.regions)
+
+
+def label_photos(session: Session, state: State, ids: list[int], regions: Regions) -> None:
+    """For photos that have no labels now. Users' corrections overrule the patterns."""
+    labels = label(regions, state.library)
+    for photo_id, region_map, marks in marks_of_photos(session, ids):
+        correct(labels[ids.index(photo_id) :], region_map, marks, state.library)
+    store_labels(session, state.version, ids, labels)
+    store_objects(session, object_table(ids, regions, labels, state.library))
+
+
+def object_table(ids: Sequence[int], regions: Regions, labels: Array, library: Library) -> ObjectTable:
+    scene = Scene(regions, labels)
+    unlabelled, is_main = scene.unlabelled()
+    main = unlabelled[np.flatnonzero(is_main)]
+    rank = np.arange(len(main.photo)) - main.starts(len(ids))[main.photo]
+    shares = np.zeros((len(ids), rank.max() + 1, regions.area.shape[1]), np.float32)
+    shares[main.photo, rank] = members(main.facts["atoms"], shares.shape[2]) * regions.area[main.photo]
+    codes = binary_codes((shares @ regions.embeddings)[main.photo, rank])
+    salience = quantise(scene.salience.sum(axis=1), SALIENCES)
+    return ObjectTable(np.array(ids), salience, *scene.labelled(library), unlabelled, is_main, codes)
+
+
+def relabel(database: Database, states: StateCache, progress: Progress) -> None:
+    """Relabel the stale photos, a batch to a transaction, so that search goes on."""
+    _in_batches(database, states, "stale_photos", relabel_photos, partial(progress, "Relabelling"))
+
+
+def relabel_photos(session: Session, states: StateCache, ids: Sequence[int]) -> None:
+    state = states.get(session, hold=True)
+    dropped = session.column("drop_labellings", ids=list(ids))
+    found, regions, _ = load_labelled(session, state, dropped, with_labels=False)
+    if found:
+        label_photos(session, state, found, regions)
+
+
+def fill_objects(database: Database, states: StateCache, progress: Progress) -> None:
+    """Make the objects of photos that lack them, as after a migration. Their labels are kept."""
+    _in_batches(database, states, "photos_without_objects", _make_objects, partial(progress, "Indexing"))
+
+
+def _make_objects(session: Session, states: StateCache, ids: Sequence[int]) -> None:
+    state = states.get(session, hold=True)
+    found, regions, labels = load_labelled(session, state, session.column("hold_labellings", ids=list(ids)))
+    if found:
+        store_objects(session, object_table(found, regions, labels, state.library))
+
+
+def _in_batches(
+    database: Database,
+    states: StateCache,
+    query: str,
+    work: Callable[[Session, StateCache, Sequence[int]], None],
+    progress: Callable[[int, int], None],
+) -> None:
+    with database.transaction() as session:
+        state = states.get(session)
+        ids = sorted(session.column(query, version=state.version))
+    if not ids:
+        return
+    size, done = REGIONS_AT_ONCE // state.recipe.capacity, 0
+
+    def one_batch(start: int) -> int:
+        with database.transaction() as session:
+            work(session, states, batch := ids[start : start + size])
+        return len(batch)
+
+    with threadpool_limits(1), ThreadPoolExecutor(threads()) as pool:
+        for count in pool.map(one_batch, range(0, len(ids), size)):
+            done += count
+            progress(done, len(ids))

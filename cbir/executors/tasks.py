@@ -1,0 +1,34 @@
+"""What executors run: pure functions of some bytes. Making a task needs none of the heavy imports."""
+
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from ..analysis.recipe import Recipe
+from ..analysis.result import Analysis
+from ..models.dinov2 import graph_file, positions_file
+
+Result_co = TypeVar("Result_co", covariant=True)
+
+
+class Task(Protocol[Result_co]):
+    """It travels to its worker by pickle, and equal tasks need the same models."""
+
+    def prepare(self, quantised: bool = True) -> None:
+        """Get the models onto this machine."""
+
+    def __call__(self, data: bytes) -> Result_co: ...
+
+
+@dataclass(frozen=True)
+class Analyse:
+    recipe: Recipe
+
+    def prepare(self, quantised: bool = True) -> None:
+        if self.recipe.encoder != "none":
+            graph_file(quantised)
+            positions_file()
+
+    def __call__(self, data: bytes) -> Analysis:
+        from ..analysis.analyse import analyse
+
+        return analyse(data, self.recipe)

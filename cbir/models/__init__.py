@@ -1,0 +1,1 @@
+"""The pretrained models: get their weights, build their graphs, and run them."""

@@ -1,0 +1,81 @@
+"""A query's filters, as values for the `passes` condition in sql/queries/search.sql."""
+
+import os
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from ..errors import BadInput
+from ..files import whole_path
+from ..recognition.library import Library
+from ..recognition.names import tidy
+from .request import Filters
+
+SIZES = {"small": "..1", "medium": "1..8", "large": "8.."}  # In megapixels.
+INDEXED = 1000  # Bytes of each path.
+ORIENTATIONS = {"landscape": 1, "square": 0, "portrait": -1}  # The sign of width − height.
+
+
+def filter_values(filters: Filters, library: Library) -> dict[str, Any]:
+    """Values of one filter are alternatives, but for labels, where all must hold. None is no filter."""
+    families = ["{" + ",".join(map(str, library.family(name))) + "}" for name in filters.present]
+    folders = [os.fsencode(whole_path(folder)).rstrip(b"/") + b"/" for folder in filters.folder]
+    return {
+        "folders": [re.sub(rb"[\\%_]", rb"\\\g<0>", folder) + b"%" for folder in folders] or None,
+        "first_path": min(folders, default=b"")[:INDEXED],
+        "last_path": max((folder[:-1] + b"0" for folder in folders), default=b"")[
+            :INDEXED
+        ],  # "0" follows "/".
+        "taken": _ranges(filters.taken, _period, "a date taken", "2019, 2019-06, 2019-06-30 or 2019..2021"),
+        "pixels": _ranges(filters.size, _pixels, "a size", "small, medium, large, or megapixels as 2..12"),
+        "shapes": [float(ORIENTATIONS[name]) for name in filters.orientation] or None,
+        "also_present": families[1:] or None,
+        "first_present": families[0] if families else None,
+        "absent": [pattern for name in filters.absent for pattern in library.family(name)] or None,
+    }
+
+
+def _ranges(texts: list[str], span: Callable[[str, str], str], what: str, advice: str) -> str | None:
+    """A Postgres multirange."""
+    spans = []
+    for text in texts:
+        plain = tidy(text).casefold()
+        first, dots, last = SIZES.get(plain, plain).partition("..")
+        try:
+            if not first + last:
+                raise ValueError
+            spans.append(span(first.strip(), (last if dots else first).strip()))
+        except (ValueError, OverflowError):
+            raise BadInput(
+                f"{text!r} is not {what}. Write {advice}; either end of a range may be left open."
+            ) from None
+    return "{" + ",".join(spans) + "}" if spans else None
+
+
+def _period(first: str, last: str) -> str:
+    start, end = _days(first)[0] if first else None, _days(last)[1] if last else None
+    if start and end and start >= end:
+        raise ValueError
+    return f"[{start.isoformat() if start else ''},{end.isoformat() if end else ''})"
+
+
+def _days(text: str) -> tuple[datetime, datetime]:
+    """When a year, month or day starts, and when the next does."""
+    if not re.fullmatch(r"\d{4}([-/.:]\d\d?){0,2}", text):
+        raise ValueError
+    year, month, day = [*map(int, re.findall(r"\d+", text)), None, None][:3]
+    assert year is not None
+    start = datetime(year, 1 if month is None else month, 1 if day is None else day)
+    if day:
+        return start, start + timedelta(1)
+    return start, (start + timedelta(31 if month else 366)).replace(day=1)
+
+
+def _pixels(first: str, last: str) -> str:
+    low, high = float(first or 0), float(last or 1e6)
+    if first == last:  # A camera's "12 megapixels" is a round figure.
+        low, high = low - 0.5, high + 0.5
+    if not -1 < low < high <= 1e6:
+        raise ValueError
+    return f"[{round(low * 1e6)},{round(high * 1e6)})"

@@ -1,0 +1,72 @@
+"""A query from Python values or parsed JSON, as people type them."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from ..errors import BadInput, not_text
+from ..files import whole_path
+from ..recognition.names import folded
+from .request import MOST_POINTS, Filters, Query
+
+SPELLINGS = {"color": "colour"}
+KEYWORDS = {"need", "where", "sort", "orientation", "relation"}
+LISTS = {
+    *Filters.__struct_fields__,
+    "relations",
+    "avoid",
+    "right",
+    "wrong",
+    "regions",
+}  # One value may stand for a list.
+DEEPEST = 6
+
+
+def parse_query(fields: Mapping[str, Any], read: Callable[[Any], bytes] | None = None) -> Query:
+    """An image is bytes or base64. Only a caller that passes `read` lets it be a path."""
+    try:
+        return msgspec.convert(_tidied("", fields, read, DEEPEST), Query, strict=False)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"Can't use this query: {error}.") from error
+    except UnicodeEncodeError as error:
+        raise not_text(error) from error
+
+
+def with_whole_paths(query: Query) -> Query:
+    """For a process with another working folder."""
+    folders = [str(whole_path(folder)) for folder in query.filters.folder]
+    return replace(query, filters=replace(query.filters, folder=folders))
+
+
+def _tidied(key: str, value: Any, read: Callable[[Any], bytes] | None, depth: int) -> Any:
+    """The value with plain types, and its keys and keywords in one spelling."""
+    if key == "image" and read and isinstance(value, str | os.PathLike):
+        return read(value)
+    if depth < 0:
+        return value
+    if isinstance(value, msgspec.Struct):
+        value = msgspec.structs.asdict(value)
+    elif hasattr(value, "tolist"):  # NumPy's arrays and numbers.
+        value = value.tolist()
+    elif isinstance(value, os.PathLike):
+        value = os.fspath(value)
+
+    if isinstance(value, Mapping):
+        named = (
+            (folded(str(name)).replace(" ", "_"), item) for name, item in value.items() if item is not None
+        )
+        return {SPELLINGS.get(name, name): _field(name, item, read, depth - 1) for name, item in named}
+    if isinstance(value, list | tuple):
+        # A list past every limit is refused for its length, so the rest of it isn't looked at.
+        return [_tidied(key, item, read, depth - 1) for item in value[: MOST_POINTS + 1]]
+    if key in KEYWORDS and isinstance(value, str):
+        return folded(value)
+    return str(value) if key in ("taken", "size") else value
+
+
+def _field(name: str, value: Any, read: Callable[[Any], bytes] | None, depth: int) -> Any:
+    tidied = _tidied(name, value, read, depth)
+    return [tidied] if name in LISTS and not isinstance(tidied, list) else tidied

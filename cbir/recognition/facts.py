@@ -1,0 +1,85 @@
+"""The table of objects: what is stored and indexed of anything that a person could draw.
+
+A row holds facts, quantised to bytes, and never a cost, so no change of a weight makes it stale. The arrays in
+capitals give the value that each code stands for.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+
+from ..arrays import Array
+
+FRACTIONS = np.linspace(0, 1, 256, dtype=np.float32)
+AREAS = np.maximum(FRACTIONS, FRACTIONS[1]) ** 2
+ODDS = 9.2 * (2 * FRACTIONS - 1)  # Log-odds, out to a possibility of 0.9999.
+CONSISTENCIES = (np.arange(256, dtype=np.float32) - 128) / 127
+SALIENCES = 6 * FRACTIONS  # In large objects, of which a photo holds no more than this.
+MOTTLES = FRACTIONS / 4
+SHADE_LEVELS = (32, 32, 32)
+SHADES = (np.indices(SHADE_LEVELS, np.float32).reshape(3, -1).T + 0.5) / SHADE_LEVELS[0]  # RGB.
+
+BOX = ["left", "top", "right", "bottom"]
+# How an object looks and where it is. Candidates for a colour or an embedding are found from these alone.
+VISUAL = [
+    ("shade", "<u2"),  # SHADES: its mean colour.
+    ("mottle", "u1"),  # MOTTLES: the mean squared distance of its atoms' colours from that.
+    *((edge, "u1") for edge in BOX),  # FRACTIONS of the photo's sides.
+    ("size", "u1"),  # AREAS: its share of the photo.
+    ("cut", "u1"),  # FRACTIONS: the share of its outline that runs through more of the same thing.
+    ("scattered", "u1"),  # FRACTIONS: the share of its area outside its largest connected part.
+    ("salience", "u1"),  # SALIENCES: how much of what catches the eye in the photo it accounts for.
+]
+
+
+@cache
+def facts_type(capacity: int) -> np.dtype[np.void]:
+    """A row, for photos of up to `capacity` atoms. An atom is what objects are made of: here, a region."""
+    bits = "<u4" if capacity <= 32 else "<u8"
+    return np.dtype(
+        [
+            ("atoms", bits),  # A bit for each. Two objects that share one can't both be matched.
+            ("neighbours", bits),  # The atoms along its outline.
+            *VISUAL,
+            ("centre_x", "u1"),  # FRACTIONS: its centroid.
+            ("centre_y", "u1"),
+            ("odds", "u1"),  # ODDS: the possibility of its label.
+            ("necessity", "u1"),  # FRACTIONS of that possibility.
+            ("consistency", "u1"),  # CONSISTENCIES: how the rest of the photo bears on the label.
+            ("is_label", "?"),  # Whether the photo bears the label, which is otherwise only a candidate.
+        ]
+    )
+
+
+@dataclass(frozen=True)
+class Objects:
+    """Rows of the table, in the order of their photos."""
+
+    photo: Array  # Each row's place in the batch of photos.
+    facts: Array  # Of `facts_type`.
+
+    def __getitem__(self, rows: Array) -> "Objects":
+        return Objects(self.photo.take(rows), self.facts.take(rows))
+
+    def starts(self, photos: int) -> Array:
+        """(photos + 1,): where each photo's rows start, and where the last end."""
+        return np.searchsorted(self.photo, np.arange(photos + 1))
+
+
+def quantise(values: Array, scale: Array) -> Array:
+    """The nearest codes on one of the evenly spaced scales above."""
+    return np.asarray(((values - scale[0]) * (255 / (scale[-1] - scale[0])) + 0.5).clip(0, 255), np.uint8)
+
+
+def boxes(facts: Array) -> Array:
+    """(rows, 4), in fractions."""
+    return np.asarray(FRACTIONS[structured_to_unstructured(facts[BOX])])
+
+
+def members(bits: Array, capacity: int) -> Array:
+    """Sets of atoms as booleans, on a new last axis."""
+    return np.unpackbits(np.ascontiguousarray(bits)[..., None].view(np.uint8), -1, capacity, "little").view(
+        bool
+    )

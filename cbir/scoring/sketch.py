@@ -1,0 +1,99 @@
+"""A sketch with its names and pictures resolved: query objects, and relations between them."""
+
+import dataclasses
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from ..arrays import Array
+from ..query.request import Need
+from ..recognition.parts import box_mask
+from ..recognition.rules import Relation
+from . import weights
+
+CELLS = 32  # To a side, of the grid that drawings are laid on.
+
+
+@dataclass(frozen=True)
+class Prototype:
+    """A condition on an object's unit embedding e. It holds with log-odds `direction · e + bias`."""
+
+    direction: Array
+    bias: float
+
+
+@dataclass(frozen=True)
+class QueryObject:
+    """What is sought: any of a label, a colour and a prototype, and perhaps a place."""
+
+    name: str
+    need: Need = "required"
+    key: int | None = None  # Of its label, in the table of objects.
+    ancestors: tuple[str, ...] = ()
+    colour: Array | None = None
+    prototype: Prototype | None = None
+    is_word: bool = False  # Its prototype stands for a name that the library lacks.
+    box: Array | None = None  # None for anywhere.
+    outline: Array | None = None
+
+    @property
+    def weight(self) -> float:
+        return {"required": 1.0, "optional": weights.OPTIONAL, "forbidden": 0.0}[self.need]
+
+    def is_twin(self, other: "QueryObject") -> bool:
+        """Whether both are things of one kind. A colour is no thing, so two boxes of it may lie on one wall."""
+        one, two = (sought.prototype and sought.prototype.direction.tobytes() for sought in (self, other))
+        return bool(self.key or one) and (self.key, one) == (other.key, two)
+
+    def mirrored(self) -> "QueryObject":
+        box = None if self.box is None else np.abs(self.box[[2, 1, 0, 3]] - [1, 0, 1, 0])
+        outline = None if self.outline is None else np.abs(self.outline - [1, 0])
+        return dataclasses.replace(self, box=box, outline=outline)
+
+    @cached_property
+    def mask(self) -> Array:
+        """The cells that were drawn."""
+        if self.outline is None:
+            return box_mask([0, 0, 1, 1] if self.box is None else self.box.tolist(), (CELLS, CELLS))
+        canvas = Image.new("1", (CELLS, CELLS))
+        ImageDraw.Draw(canvas).polygon((self.outline * (CELLS - 1e-6)).ravel().tolist(), 1, 1)
+        return np.asarray(canvas)
+
+    def covers(self, boxes: Array) -> Array:
+        """The share of each of (n, 4) boxes that lies in what was drawn."""
+        sums = np.pad(self.mask.cumsum(axis=0).cumsum(axis=1), (1, 0))
+        x0, y0 = (boxes[:, :2] * CELLS).astype(int).clip(0, CELLS - 1).T
+        x1, y1 = np.ceil(boxes[:, 2:] * CELLS).astype(int).clip(1, CELLS).T
+        drawn = sums[y1, x1] - sums[y0, x1] - sums[y1, x0] + sums[y0, x0]
+        return np.asarray(drawn / np.maximum((x1 - x0) * (y1 - y0), 1))
+
+
+@dataclass(frozen=True)
+class Link:
+    """A stated relation between two query objects, by their places in the sketch."""
+
+    subject: int
+    relation: Relation
+    object: int
+
+
+@dataclass(frozen=True)
+class Sketch:
+    objects: list[QueryObject]
+    links: list[Link]
+    exactness: float = 0.5
+    certainty: float = 0.5
+    is_mirrored: bool = False
+
+    def mirrored(self) -> "Sketch":
+        turned: dict[Relation, Relation] = {"left of": "right of", "right of": "left of"}
+        links = [Link(k.subject, turned.get(k.relation, k.relation), k.object) for k in self.links]
+        return Sketch([one.mirrored() for one in self.objects], links, self.exactness, self.certainty, True)
+
+    @cached_property
+    def left_out(self) -> float:
+        """The cost of a large object that isn't drawn. The more of the frame is drawn on, the odder that is."""
+        masks = [one.mask for one in self.objects if one.box is not None and one.weight]
+        return weights.LEFT_OUT * min(1, 2 * self.exactness) * float(np.any(masks, axis=0).mean()) ** 2

@@ -1,0 +1,100 @@
+"""The term of whole photos as examples, positive or negative."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..analysis.descriptor import SIZE
+from ..arrays import Array, cheapest, unit
+from ..duplicates.originals import ITSELF, NEAREST, find_copies, with_copies
+from ..index.cache import Snapshot
+from ..query.request import Balance
+from ..recognition.bridge import bridge
+from ..scoring import weights
+from ..scoring.examples import BLOCKS, Examples, balanced, rough_costs
+from ..storage.vectors import load_vectors
+
+
+def joined(descriptors: Array, embeddings: Array) -> Array:
+    """Each descriptor with its photo's image embedding after it, less what all photos' embeddings share."""
+    return np.hstack([descriptors, unit(bridge().centred(embeddings))])
+
+
+class ExampleTerm:
+    def __init__(self, index: Snapshot, positives: Array, negatives: Array, balance: Balance) -> None:
+        """The examples are rows of descriptors, or of `joined` vectors."""
+        self._index, self._mean = index, positives.sum(axis=0) / max(len(positives), 1)
+        self._scale = balanced(balance, positives.shape[1] - SIZE)
+        self._examples = Examples(positives * self._scale, negatives * self._scale)
+        self.is_bound = not len(positives)  # Negatives alone only add to a cost, so 0 bounds theirs.
+        self._copies: dict[int, float] = {}
+        self._only_copies = False
+
+    def look_for_copies(self, descriptor: Array, thumbnail: Callable[[], bytes], only: bool) -> None:
+        """For a lone example: photos that hold its very pixels come first, or with `only`, are the only hits."""
+        scale, self._only_copies = balanced(Balance()), only
+        if only or (self._neighbours[1][:, :SIZE] @ (descriptor * scale**2)).max(initial=0) < ITSELF:
+            session, ids = self._index.session, cheapest(self._rough, NEAREST)
+            nearest = load_vectors(session, "descriptor", ids) * scale
+            self._copies = find_copies(session, descriptor * scale, thumbnail(), ids.tolist(), nearest, only)
+
+    def estimates(self) -> Array:
+        if self.is_bound:
+            return np.zeros(self._index.size, np.float32)
+        costs = np.full_like(self._rough, np.inf) if self._only_copies else self._rough.copy()
+        costs[list(self._copies)] = 0
+        return costs
+
+    def costs(self, ids: Array) -> Array:
+        photos = self._vectors(ids) * self._scale
+        if self.is_bound:
+            return np.asarray(-np.log(self._examples.allowed(photos)))
+        scores = self._examples.scores(photos, self._neighbours[1] * self._scale)
+        if self._copies:
+            scores = np.array(
+                [with_copies(*pair, self._copies) for pair in zip(ids.tolist(), scores, strict=True)]
+            )
+        return np.asarray(-np.log(scores + 1e-30))
+
+    def explain(self, ids: Array) -> list[dict[str, Any]]:
+        if self.is_bound:
+            return [{} for _ in ids]
+        vectors = self._vectors(ids)
+        cosines = np.stack([vectors[:, block] @ self._mean[block] for block in BLOCKS.values()], axis=1)
+        return [
+            {"similarity": dict(zip(BLOCKS, row, strict=True)), "copy": photo in self._copies}
+            for photo, row in zip(ids.tolist(), cosines.astype(float).round(3).tolist(), strict=True)
+        ]
+
+    @cached_property
+    def _rough(self) -> Array:
+        direction, embedding = np.split(self._examples.direction * self._scale, [SIZE])
+        products = self._index.products("descriptor", direction, -np.inf)
+        if len(embedding):  # Every embedding is taken to lie as far from their centre.
+            embedding /= np.linalg.norm(bridge().embedding_spread)
+            centre = embedding @ bridge().mean_embedding
+            products += self._index.products("image_embedding", embedding, centre) - centre
+        return self._index.hide(rough_costs(products))
+
+    @cached_property
+    def _neighbours(self) -> tuple[Array, Array]:
+        """The ids and vectors of the photos around the query. No filter changes them, so none changes a score."""
+        ids = np.sort(cheapest(self._rough, weights.NEIGHBOURS))
+        return ids, self._loaded(ids)
+
+    def _vectors(self, ids: Array) -> Array:
+        if self.is_bound:
+            return self._loaded(ids)
+        held, vectors = self._neighbours
+        rows = np.searchsorted(held, ids).clip(max=len(held) - 1)
+        found, is_new = vectors[rows], held[rows] != ids
+        found[is_new] = self._loaded(ids[is_new])
+        return np.asarray(found)
+
+    def _loaded(self, ids: Array) -> Array:
+        descriptors = load_vectors(self._index.session, "descriptor", ids)
+        if len(self._scale) == SIZE:
+            return descriptors
+        return joined(descriptors, load_vectors(self._index.session, "image_embedding", ids))

@@ -1,0 +1,59 @@
+"""The term of a sketch: its objects and relations, as drawn and perhaps mirrored."""
+
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..index.bounds import is_bound, sketch_bounds
+from ..index.cache import Snapshot
+from ..scoring.matching import Hypotheses, Scorer
+from ..scoring.prototypes import Atoms
+from ..scoring.sketch import Sketch
+from ..storage.objects import ObjectTable, load_objects
+from ..storage.vectors import load_region_embeddings
+
+
+class SketchTerm:
+    def __init__(self, index: Snapshot, sketches: list[Sketch]) -> None:
+        """The sketches differ only in their places, and a photo takes the one that suits it best."""
+        self._index, self._objects = index, sketches[0].objects
+        self._scorers = list(map(Scorer, sketches))
+        self.is_bound = is_bound(self._scorers[0])
+
+    def estimates(self) -> Array:
+        return reduce(np.minimum, (sketch_bounds(scorer, self._index) for scorer in self._scorers))
+
+    def costs(self, ids: Array) -> Array:
+        table, hypotheses = self._read(ids)
+        costs = np.full(len(ids), np.inf, np.float32)
+        each = [scorer.match(table.salience, hypotheses).costs for scorer in self._scorers]
+        costs[np.searchsorted(ids, table.ids)] = np.min(each, axis=0)
+        return costs
+
+    def explain(self, ids: Array) -> list[dict[str, Any]]:
+        table, hypotheses = self._read(ids)
+        matchings = [scorer.match(table.salience, hypotheses) for scorer in self._scorers]
+        whys = [
+            scorer.explain(one.rows, hypotheses) for scorer, one in zip(self._scorers, matchings, strict=True)
+        ]
+        return [
+            whys[best][row] for row, best in enumerate(np.argmin([one.costs for one in matchings], axis=0))
+        ]
+
+    def _read(self, ids: Array) -> tuple[ObjectTable, list[Hypotheses]]:
+        """A label is sought among the objects that have it, and anything else among the unlabelled ones."""
+        session, recipe = self._index.session, self._index.recipe
+        has_prototype = any(one.prototype for one in self._objects)
+        is_labelled = [one.key is not None for one in self._objects]
+        table = load_objects(session, recipe, ids, any(is_labelled), has_prototype or not all(is_labelled))
+        if has_prototype:
+            atoms = Atoms(load_region_embeddings(session, recipe, table.ids), table.unlabelled)
+        hypotheses: list[Hypotheses] = []
+        for one in self._objects:
+            objects = (
+                table.unlabelled if one.key is None else table.labelled[np.flatnonzero(table.keys == one.key)]
+            )
+            hypotheses.append((objects, atoms.odds(objects, one.prototype) if one.prototype else None))
+        return table, hypotheses

@@ -1,0 +1,57 @@
+-- name: add_annotation
+-- It takes the place of an earlier one about the very same part, unless both only say what that is not.
+WITH replaced AS (
+    DELETE FROM annotation
+    WHERE hash = %(hash)s AND mask = %(mask)s AND (kind = 'set') = (%(kind)s = 'set')
+      AND (names = %(names)s OR 'counter' NOT IN (kind, %(kind)s))
+)
+INSERT INTO annotation (hash, kind, batch, names, mask, picture)
+VALUES (%(hash)s, %(kind)s, %(batch)s, %(names)s, %(mask)s, %(picture)s)
+
+-- name: next_batch
+SELECT coalesce(max(batch), 0) + 1 FROM annotation
+
+-- name: set_batches
+SELECT batch, count(*) FROM annotation WHERE kind = 'set' GROUP BY batch ORDER BY batch
+
+-- name: set_annotations
+SELECT picture, mask, names FROM annotation WHERE kind = 'set' AND batch = %(batch)s ORDER BY id
+
+-- name: drop_set_annotations
+DELETE FROM annotation WHERE kind = 'set'
+
+-- name: region_annotations
+SELECT annotation.id, kind, names[2], mask, photo_id
+FROM annotation LEFT JOIN photo USING (hash) LEFT JOIN analysis ON photo_id = photo.id
+WHERE kind <> 'set' ORDER BY annotation.id
+
+-- name: annotation_picture
+SELECT picture FROM annotation WHERE id = %(id)s
+
+-- name: marks_of_photos
+SELECT photo.id, region_map, kind, names[2], mask
+FROM annotation JOIN photo USING (hash) JOIN analysis ON photo_id = photo.id
+WHERE kind <> 'set' AND photo.id = ANY (%(ids)s) ORDER BY photo.id, annotation.id
+
+-- name: marks_of_content
+SELECT kind, names[2], mask FROM annotation WHERE kind <> 'set' AND hash = %(hash)s ORDER BY id
+
+-- name: rename_annotations
+UPDATE annotation SET names = array_replace(names, %(old)s, %(new)s) WHERE %(old)s = ANY (names)
+
+-- name: drop_region_annotations
+DELETE FROM annotation WHERE kind <> 'set' AND names[2] = %(name)s
+
+-- name: photo_hash
+SELECT hash FROM photo WHERE id = %(id)s
+
+-- name: sample_ids
+-- Hashes are as good as random, and their index makes this quick at any size.
+SELECT id FROM photo WHERE id <= %(as_of)s AND EXISTS (SELECT FROM labelling WHERE photo_id = id)
+ORDER BY hash LIMIT %(count)s
+
+-- name: labelled_ids
+SELECT photo_id FROM labelling WHERE patterns && %(patterns)s::int[] LIMIT %(count)s
+
+-- name: sharpened_names
+SELECT DISTINCT names[2] FROM annotation WHERE kind IN ('example', 'counter') ORDER BY 1
