@@ -28,6 +28,7 @@ from cbir.threads import cores
 
 MIX, GRAIN = 0.25, 0.2  # How much of the difference of two other vectors is added, and of plain noise.
 BATCH, IN_FOLDER = 128, 5000
+ADD_SOURCE = "INSERT INTO source (id, path, excludes) OVERRIDING SYSTEM VALUE VALUES (0, '/photos', '{}')"
 
 
 def public_photos(data):
@@ -87,7 +88,7 @@ class Originals:
         )
 
 
-def add_batch(session, state, ids):
+def add_batch(session, state, originals, ids):
     random = np.random.default_rng(ids[0])
     chosen = random.integers(len(originals.rows), size=len(ids))
     regions, descriptors, embeddings = originals.altered(chosen, random)
@@ -126,7 +127,7 @@ def add_block(job):
     home, ids = job
     with Collection(home) as photos, photos.database.transaction() as session:
         for start in range(0, len(ids), BATCH):
-            add_batch(session, photos.states.get(session), list(ids[start : start + BATCH]))
+            add_batch(session, photos.states.get(session), originals, list(ids[start : start + BATCH]))
 
 
 @contextmanager
@@ -151,9 +152,7 @@ def large(options, size, encoder="dinov2"):
             ):
                 originals = Originals(real)
             with photos.database.transaction() as session:
-                session.connection.execute(
-                    "INSERT INTO source (id, path, excludes) OVERRIDING SYSTEM VALUE VALUES (0, '/photos', '{}')"
-                )
+                session.connection.execute(ADD_SOURCE)
             ids = range(first + 1, size + 1)
             jobs = [
                 (os.fspath(photos.home), ids[start : start + BLOCK]) for start in range(0, len(ids), BLOCK)

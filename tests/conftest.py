@@ -141,17 +141,17 @@ def photos(new_database, filled_database, home):
 
 
 @pytest.fixture(scope="session")
-def siglip():
+def words_model():
     try:
         siglip.prepare()
     except CbirError as error:
         if not str(error).startswith("Can't get the model"):
             raise
-        pytest.skip(f"needs {siglip.REPOSITORY}, which can't be downloaded here")
+        pytest.skip(f"needs {siglip.REPOSITORY.name}, which can't be downloaded here")
 
 
 @pytest.fixture(scope="session")
-def worded_database(siglip, new_database, filled_database, tmp_path_factory):
+def worded_database(words_model, new_database, filled_database, tmp_path_factory):
     url = new_database(filled_database)
     with opened(url, tmp_path_factory.mktemp("home")):
         cli("words", "enable")

@@ -22,6 +22,9 @@ from .hamming import sign_products
 Reader = Callable[
     [int], tuple[Array, Array | None]
 ]  # From a block's first id, to postings and their log-odds.
+# Unlabelled objects overlap, so several would take credit for the same salient thing. Any share of what is left
+# out gives a bound too, and this one gave the closest for sketches of colours.
+SHARED_CREDIT = 0.2
 
 
 def is_bound(scorer: Scorer) -> bool:
@@ -33,6 +36,8 @@ def sketch_bounds(scorer: Scorer, index: Snapshot) -> Array:
     totals, blocks = np.full(index.size, np.inf, np.float32), index.labelled
     # Every photo has something for a colour or a prototype, whether or not its posting is read.
     has_any, left_out = np.full(index.size, not is_bound(scorer)), scorer.left_out(np.arange(256))
+    credit = 1.0 if is_bound(scorer) or len(scorer.wanted) == 1 else SHARED_CREDIT
+    left_out *= np.float32(credit)
     readers = [(scorer.unary[number], _reader(scorer.unary[number], index)) for number in scorer.wanted]
 
     def scan(first: int) -> None:
@@ -40,7 +45,9 @@ def sketch_bounds(scorer: Scorer, index: Snapshot) -> Array:
         _look_up(blocks[first].photos, blocks[first].salience, left_out, totals[span])
         for unary, read in readers:
             postings, odds = read(first)
-            _add_least(postings, unary.bound(postings, odds), unary.missing, totals[span], has_any[span])
+            _add_least(
+                postings, unary.bound(postings, odds, credit), unary.missing, totals[span], has_any[span]
+            )
 
     side_by_side(scan, list(blocks))
     return scorer.normalised(totals, has_any)

@@ -25,11 +25,10 @@ def sign_products(words: Array, query: Array) -> Array:
     distances = np.zeros(words.shape[1], np.uint64)
     for word in range(len(words)):
         ones, twos, fours, signs = planes[0, word], planes[1, word], planes[2, word], planes[3, word]
-        for vector, code in enumerate(words[word]):
-            wrong = code ^ signs
-            distances[vector] += (
-                _count(wrong & ones) + (_count(wrong & twos) << 1) + (_count(wrong & fours) << 2)
-            )
+        for vector in range(len(distances)):
+            wrong = words[word, vector] ^ signs
+            weighted = _count(wrong & twos) + np.uint64(2) * _count(wrong & fours)
+            distances[vector] += _count(wrong & ones) + np.uint64(2) * weighted
     unit = np.float32(GAUSSIAN * (query * query).sum() / aligned)
     return unit * (np.float32(total) - np.float32(2) * distances.astype(np.float32))
 

@@ -29,13 +29,13 @@ class UnaryCost:
     def __init__(self, sought: QueryObject, sketch: Sketch) -> None:
         self.sought, self._certainty = sought, sketch.certainty
         self.missing = float(np.float32(sought.weight * w.MISSING))
-        self._exact = exact = 0 if sought.box is None else 2 * sketch.exactness
+        self._exact = exact = 0.0 if sought.box is None else 2.0 * sketch.exactness
         self._hollow = w.HOLLOW * np.log(w.FILL * sought.mask.mean() / AREAS).clip(0, 3)
         by_size = max(0, 1 - exact) * w.FAINT * np.log1p(w.PROMINENT / AREAS) + exact * self._hollow
         # A window's regions are accounted for by its building, if that is drawn too.
         is_part = any(other.name in sought.ancestors and other.weight for other in sketch.objects)
-        credit = sketch.left_out * (not is_part) * SALIENCES
-        self._by_byte = np.array([by_size, w.CUT * FRACTIONS, w.SCATTERED * FRACTIONS, credit], np.float32)
+        self._credit = sketch.left_out * (not is_part)
+        self._by_byte = np.array([by_size, w.CUT * FRACTIONS, w.SCATTERED * FRACTIONS], np.float32)
         self._by_place = np.zeros((3, len(ERRORS)), np.float32)
         if sought.box is not None:
             self._by_place[:] = (
@@ -54,24 +54,26 @@ class UnaryCost:
 
     def __call__(self, facts: Array, odds: Array | None = None) -> Array:
         """Less the credit for accounting for salient things, so it may be negative. It is below `missing`."""
-        return self._looked_up(
-            facts, odds, np.zeros(len(facts), np.float32) + self._exact * self._shape_cost(facts)
-        )
+        shape = np.zeros(len(facts), np.float32) + self._exact * self._shape_cost(facts)
+        return self._looked_up(facts, odds, shape, 1)
 
-    def bound(self, facts: Array, odds: Array | None = None) -> Array:
-        """The same from a posting's facts alone, without the shape of an outline."""
-        return self._looked_up(facts, odds, np.zeros(len(facts), np.float32))
+    def bound(self, facts: Array, odds: Array | None = None, credit: float = 1) -> Array:
+        """The same from a posting's facts alone, without the shape of an outline, and with a share of the credit."""
+        return self._looked_up(facts, odds, np.zeros(len(facts), np.float32), credit)
 
-    def _looked_up(self, facts: Array, odds: Array | None, costs: Array) -> Array:
+    def _looked_up(self, facts: Array, odds: Array | None, costs: Array, credit: float) -> Array:
         if odds is not None:
             _add_odds_costs(odds, self._by_odds, costs)
         if self.sought.key is not None:
             _add_label_costs(facts, self._by_label, costs)
         if self.sought.colour is not None:
             _add_colour_costs(facts, self._distances, self._by_colour, costs)
-        _add_place_and_cap(
-            facts, self._by_byte, self._by_place, self._exact, w.MISSING, self.sought.weight, costs
-        )
+        _add_size_and_wholeness(facts, self._by_byte, costs)
+        if self._exact:
+            _add_place_costs(facts, self._by_place, self._exact, costs)
+        _cap(costs, w.MISSING, self.sought.weight)
+        if self._credit:
+            _give_credit(facts, credit * self._credit, costs)
         return costs
 
     def degrees(self, facts: Array, odds: Array | None) -> tuple[Array, Array]:
@@ -190,21 +192,31 @@ def _add_colour_costs(facts: Array, distances: Array, table: Array, costs: Array
 
 
 @compiled
-def _add_place_and_cap(
-    facts: Array, by_byte: Array, by_place: Array, exact: float, cap: float, weight: float, costs: Array
-) -> None:
-    """The cost rises towards `cap`, and never reaches it."""
-    exactly, squeeze, weighted = np.float32(exact), np.float32(cap**-2), np.float32(weight)
+def _add_size_and_wholeness(facts: Array, tables: Array, costs: Array) -> None:
     for row in range(len(facts)):
         one = facts[row]
-        cost = costs[row] + by_byte[0, one.size] + by_byte[1, one.cut] + by_byte[2, one.scattered]
-        if exact:
-            across = by_place[0, np.uint32(one.left >> 2 << 6 | one.right >> 2)]
-            down = by_place[1, np.uint32(one.top >> 2 << 6 | one.bottom >> 2)]
-            cost += (
-                exactly
-                * by_place[2, min(np.uint32((across + down) * np.float32(16)), np.uint32(len(ERRORS) - 1))]
-            )
-        costs[row] = (
-            weighted * cost / np.sqrt(np.float32(1) + squeeze * cost * cost) - by_byte[3, one.salience]
-        )
+        costs[row] += tables[0, one.size] + tables[1, one.cut] + tables[2, one.scattered]
+
+
+@compiled
+def _add_place_costs(facts: Array, tables: Array, exactness: float, costs: Array) -> None:
+    for row in range(len(facts)):
+        one = facts[row]
+        across = tables[0, np.uint32(one.left >> 2 << 6 | one.right >> 2)]
+        down = tables[1, np.uint32(one.top >> 2 << 6 | one.bottom >> 2)]
+        error = min(np.uint32((across + down) * np.float32(16)), np.uint32(len(ERRORS) - 1))
+        costs[row] += np.float32(exactness) * tables[2, error]
+
+
+@compiled
+def _cap(costs: Array, cap: float, weight: float) -> None:
+    """Each cost rises towards `cap`, and never reaches it."""
+    squeeze, weighted = np.float32(cap**-2), np.float32(weight)
+    for row in range(len(costs)):
+        costs[row] *= weighted / np.sqrt(np.float32(1) + squeeze * costs[row] * costs[row])
+
+
+@compiled
+def _give_credit(facts: Array, rate: float, costs: Array) -> None:
+    for row in range(len(facts)):
+        costs[row] -= np.float32(rate) * SALIENCES[facts[row].salience]

@@ -62,10 +62,11 @@ def test_a_cut_off_applies_only_when_asked_for(photos, ids):
 @pytest.mark.parametrize(
     "query", [{}, {"photo": 1}, {"photo": 1, "regions": [0]}, {"relations": "brick inside sky"}]
 )
-def test_pages_have_no_repeats_or_gaps_as_the_shortlist_widens_and_photos_arrive(
+def test_pages_have_no_repeats_or_gaps_as_tiers_are_settled_and_photos_arrive(
     photos, query, monkeypatch, tmp_path
 ):
     monkeypatch.setattr("cbir.search.ranking.FIRST_BATCH", 4)
+    monkeypatch.setattr("cbir.search.ranking.FIRST_TIER", 2)
     whole, first = photos.search(**query), photos.page(top=3, **query)
     (tmp_path / "new").mkdir()
     (tmp_path / "new/new.jpg").write_bytes(encoded(sample("cat").reduce(2)))

@@ -48,10 +48,8 @@ def test_text_goes_with_words_to_avoid_examples_sketches_and_filters(words_on, s
     )
 
 
-def test_an_examples_shortlist_heeds_embeddings_once_every_photo_has_one(words_on, ids, monkeypatch):
-    """By embedding alone the rocket is made the cat's twin."""
-    monkeypatch.setattr("cbir.search.ranking.FIRST_BATCH", 2)
-    monkeypatch.setattr("cbir.search.ranking.BY_VECTORS", (0, 0))
+def test_an_example_uses_image_embeddings_once_every_photo_has_one(words_on, ids):
+    """By its image embedding alone the rocket is made the cat's twin."""
 
     def second_after(statement):
         with words_on.database.transaction() as session:
@@ -59,7 +57,7 @@ def test_an_examples_shortlist_heeds_embeddings_once_every_photo_has_one(words_o
             session.run("restamp", kinds=["image_embedding"], ids=[ids["rocket"]])
         return names(words_on.search(photo=ids["cat"], top=2, filters={"orientation": "landscape"}))[1]
 
-    twin = """UPDATE embedding SET vector = (SELECT vector FROM embedding WHERE photo_id = %(cat)s)
+    twin = """UPDATE image_embedding SET vector = (SELECT vector FROM image_embedding WHERE photo_id = %(cat)s)
               WHERE photo_id = %(rocket)s"""
     assert second_after(twin) == "rocket"
     assert second_after("INSERT INTO embedding_queue VALUES (%(coffee)s)") != "rocket"

@@ -43,7 +43,7 @@ def test_no_two_neighbouring_weights_can_overflow_16_bits():
 
 
 @pytest.mark.parametrize(("quantised", "least"), [(False, 0.99999), (True, 0.99)])
-def test_siglip_agrees_with_the_reference(siglip, quantised, least):
+def test_siglip_agrees_with_the_reference(words_model, quantised, least):
     picture = pooled(patch_vectors(Image.fromarray(data.chelsea()[40:264, 100:324]), quantised)[None])
     texts = [
         text_embedding(t, quantised)
