@@ -7,7 +7,8 @@ import numpy as np
 from ..analysis.colour import colour_distance
 from ..arrays import Array
 from ..query.colours import WORDS, parse_colour
-from ..recognition.facts import FRACTIONS, SHADES, VISUAL, quantise
+from ..recognition.facts import FRACTIONS, SHADES, quantise
+from . import POSTING
 
 # Beside the colour words: the mean colours of the objects of training photos that lie far from those.
 DULL = "#46442f #3d4040 #4f6076 #6f7940 #666560 #918676 #868a8b #c0b587 #8fb2d5 #b5b6b4"
@@ -30,7 +31,7 @@ class Cells:
         self._of_shade, self._spans = distances.argmin(axis=0).astype(np.uint16), spans.shape[1]
 
         colour, across, down = np.indices((len(distances), self._spans, self._spans)).reshape(3, -1)
-        self.typical = typical = np.zeros(len(colour), VISUAL)  # An object that stands for each cell.
+        self.typical = typical = np.zeros(len(colour), POSTING)  # An object that stands for each cell.
         typical["left"], typical["right"] = quantise(spans[:, across], FRACTIONS)
         typical["top"], typical["bottom"] = quantise(spans[:, down], FRACTIONS)
         sides, typical["shade"] = spans[1] - spans[0], distances.argmin(axis=1)[colour]

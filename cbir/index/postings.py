@@ -1,4 +1,4 @@
-"""One block's posting lists. A posting is a photo, and those facts of one of its objects that bound its cost."""
+"""One block's posting lists: of labels, of colours and of embeddings."""
 
 import os
 import tempfile
@@ -10,14 +10,11 @@ from ..analysis.recipe import Recipe
 from ..arrays import Array
 from ..errors import CbirError
 from ..places import cache_folder
-from ..recognition.facts import VISUAL, Objects
+from ..recognition.facts import Objects
 from ..storage.objects import ObjectTable, load_objects
 from ..storage.session import Session
-from . import BLOCK
+from . import BLOCK, POSTING
 from .cells import cells
-
-UNLABELLED = np.dtype([("photo", "<u2"), *VISUAL])  # The photo's id counts from the block's first.
-LABELLED = np.dtype([("photo", "<u2"), *VISUAL, ("odds", "u1"), ("necessity", "u1"), ("consistency", "u1")])
 
 
 class LabelPostings:
@@ -30,8 +27,8 @@ class LabelPostings:
         self.photos, self.salience = (table.ids - first).astype(np.uint16), table.salience
         order = np.argsort(table.keys, kind="stable")
         keys, starts = np.unique(table.keys[order], return_index=True)
-        postings = _postings(LABELLED, table, table.labelled, first).take(order)
-        self._none, lists = np.zeros(0, LABELLED), np.split(postings, starts[1:])
+        postings = _postings(table, table.labelled, first).take(order)
+        self._none, lists = np.zeros(0, POSTING), np.split(postings, starts[1:])
         self._lists: dict[int, Array] = dict(zip(keys.tolist(), lists, strict=False))
         borne = zip(
             self._lists.items(), np.split(table.labelled.facts["is_label"][order], starts[1:]), strict=False
@@ -56,10 +53,10 @@ class UnlabelledPostings:
         table = load_objects(
             session, recipe, np.arange(first, first + BLOCK), labelled=False, unlabelled=True
         )
-        postings = _postings(UNLABELLED, table, table.unlabelled, first)
+        postings = _postings(table, table.unlabelled, first)
         cell = cells().of(postings)
         self.counts = np.bincount(cell, minlength=len(cells().typical))
-        self._offsets = np.append(0, self.counts.cumsum()) * UNLABELLED.itemsize
+        self._offsets = np.append(0, self.counts.cumsum()) * POSTING.itemsize
         self._main, self._words = table.codes.shape
         try:
             self._file = tempfile.TemporaryFile(dir=cache_folder())  # noqa: SIM115
@@ -77,19 +74,19 @@ class UnlabelledPostings:
     def in_cells(self, runs: Array) -> Array:
         """`runs` is (runs, 2): the first cell of each, and the one after its last."""
         spans, file = self._offsets[runs].tolist(), self._file.fileno()
-        return np.frombuffer(b"".join([os.pread(file, b - a, a) for a, b in spans if b > a]), UNLABELLED)
+        return np.frombuffer(b"".join([os.pread(file, b - a, a) for a, b in spans if b > a]), POSTING)
 
     def main_objects(self) -> tuple[Array, Array]:
         """Their postings, and their codes as (words, objects)."""
         size = 8 * self._words * self._main
-        data = os.pread(self._file.fileno(), size + self._main * UNLABELLED.itemsize, self._offsets[-1])
+        data = os.pread(self._file.fileno(), size + self._main * POSTING.itemsize, self._offsets[-1])
         words = np.frombuffer(data, "<u8", size // 8).reshape(self._words, -1)
-        return np.frombuffer(data, UNLABELLED, offset=size), words
+        return np.frombuffer(data, POSTING, offset=size), words
 
 
-def _postings(kind: np.dtype[np.void], table: ObjectTable, objects: Objects, first: int) -> Array:
-    postings = np.empty(len(objects.facts), kind)
-    for name in kind.names or ():
+def _postings(table: ObjectTable, objects: Objects, first: int) -> Array:
+    postings = np.empty(len(objects.facts), POSTING)
+    for name in POSTING.names or ():
         postings[name] = (table.ids - first)[objects.photo] if name == "photo" else objects.facts[name]
     return postings
 

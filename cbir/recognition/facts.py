@@ -22,16 +22,8 @@ SHADE_LEVELS = (32, 32, 32)
 SHADES = (np.indices(SHADE_LEVELS, np.float32).reshape(3, -1).T + 0.5) / SHADE_LEVELS[0]  # RGB.
 
 BOX = ["left", "top", "right", "bottom"]
-# How an object looks and where it is. Candidates for a colour or an embedding are found from these alone.
-VISUAL = [
-    ("shade", "<u2"),  # SHADES: its mean colour.
-    ("mottle", "u1"),  # MOTTLES: the mean squared distance of its atoms' colours from that.
-    *((edge, "u1") for edge in BOX),  # FRACTIONS of the photo's sides.
-    ("size", "u1"),  # AREAS: its share of the photo.
-    ("cut", "u1"),  # FRACTIONS: the share of its outline that runs through more of the same thing.
-    ("scattered", "u1"),  # FRACTIONS: the share of its area outside its largest connected part.
-    ("salience", "u1"),  # SALIENCES: how much of what catches the eye in the photo it accounts for.
-]
+# The facts that an object's own cost follows from, and that postings hold. The rest bear on pairs of objects.
+UNARY = ["shade", "mottle", *BOX, "size", "cut", "scattered", "salience", "odds", "necessity", "consistency"]
 
 
 @cache
@@ -42,7 +34,13 @@ def facts_type(capacity: int) -> np.dtype[np.void]:
         [
             ("atoms", bits),  # A bit for each. Two objects that share one can't both be matched.
             ("neighbours", bits),  # The atoms along its outline.
-            *VISUAL,
+            ("shade", "<u2"),  # SHADES: its mean colour.
+            ("mottle", "u1"),  # MOTTLES: the mean squared distance of its atoms' colours from that.
+            *((edge, "u1") for edge in BOX),  # FRACTIONS of the photo's sides.
+            ("size", "u1"),  # AREAS: its share of the photo.
+            ("cut", "u1"),  # FRACTIONS: the share of its outline that runs through more of the same thing.
+            ("scattered", "u1"),  # FRACTIONS: the share of its area outside its largest connected part.
+            ("salience", "u1"),  # SALIENCES: how much of what catches the eye in the photo it accounts for.
             ("centre_x", "u1"),  # FRACTIONS: its centroid.
             ("centre_y", "u1"),
             ("odds", "u1"),  # ODDS: the possibility of its label.

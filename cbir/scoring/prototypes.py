@@ -40,11 +40,13 @@ class Atoms:
 
     def odds(self, objects: Objects, prototype: Prototype) -> Array:
         """For each object, the log-odds that it is what the prototype stands for."""
-        photos, atoms, photo = len(self._area), self._area.shape[-1], objects.photo
+        photos, atoms, photo = len(self._area), self._gram.shape[-1], objects.photo
         at = photo, np.arange(len(photo)) - objects.starts(photos)[photo]
         shares = np.zeros((photos, at[1].max(initial=0) + 1, atoms), np.float32)
         shares[at] = members(objects.facts["atoms"], atoms)
         shares *= self._area[:, None]
         products = shares @ (self._embeddings @ prototype.direction)[..., None]
         squared_lengths = np.einsum("poa,poa->po", shares @ self._gram, shares)
-        return np.asarray(products[..., 0][at] / np.sqrt(squared_lengths[at] + 1e-20) + prototype.bias)
+        return np.asarray(
+            products[..., 0][at] / np.sqrt(squared_lengths[at] + 1e-20) + prototype.bias, np.float32
+        )

@@ -17,10 +17,16 @@ from . import weights as w
 from .sketch import QueryObject, Sketch
 
 EDGES = FRACTIONS.reshape(64, 4).mean(axis=1)  # Places are looked up by the top six bits of each edge.
-ERRORS = np.arange(4096, dtype=np.float32) / 16  # Squared errors of place.
-DISTANCES = np.arange(2048, dtype=np.float32) / 2048  # Squared distances of colour.
-PROTOTYPE_ODDS = np.arange(-2048, 2048, dtype=np.float32) / 128
 RIM = 0.005  # An edge this near the frame is drawn at it.
+# The rows of the tables over facts of one byte, and of those over LEVELS steps of other values.
+BY_SIZE, BY_CUT, BY_SCATTER, BY_ODDS, BY_NECESSITY, BY_CONSISTENCY = range(6)
+ACROSS, DOWN, BY_ERROR, BY_COLOUR, BY_PROTOTYPE = range(5)
+LEVELS, PER_ERROR, PER_ODDS = (
+    4096,
+    16,
+    128,
+)  # Steps in all, to a squared error of 1, and to a unit of log-odds.
+STEPS, NO_TABLE = np.arange(LEVELS, dtype=np.float32), np.zeros(0, np.float32)
 
 
 class UnaryCost:
@@ -30,50 +36,45 @@ class UnaryCost:
         self.sought, self._certainty = sought, sketch.certainty
         self.missing = float(np.float32(sought.weight * w.MISSING))
         self._exact = exact = 0.0 if sought.box is None else 2.0 * sketch.exactness
-        self._hollow = w.HOLLOW * np.log(w.FILL * sought.mask.mean() / AREAS).clip(0, 3)
-        by_size = max(0, 1 - exact) * w.FAINT * np.log1p(w.PROMINENT / AREAS) + exact * self._hollow
         # A window's regions are accounted for by its building, if that is drawn too.
         is_part = any(other.name in sought.ancestors and other.weight for other in sketch.objects)
         self._credit = sketch.left_out * (not is_part)
-        self._by_byte = np.array([by_size, w.CUT * FRACTIONS, w.SCATTERED * FRACTIONS], np.float32)
-        self._by_place = np.zeros((3, len(ERRORS)), np.float32)
+        self._hollow = w.HOLLOW * np.log(w.FILL * sought.mask.mean() / AREAS).clip(0, 3)
+        self._distances = (
+            NO_TABLE if sought.colour is None else _shade_distances(tuple(sought.colour.tolist()))
+        )
+
+        self._bytes = by_byte = np.zeros((6, 256), np.float32)
+        by_byte[BY_SIZE] = max(0, 1 - exact) * w.FAINT * np.log1p(w.PROMINENT / AREAS) + exact * self._hollow
+        by_byte[BY_CUT], by_byte[BY_SCATTER] = w.CUT * FRACTIONS, w.SCATTERED * FRACTIONS
+        if sought.key is not None:  # Belief is possibility at a certainty of 0, and necessity at 1.
+            by_byte[BY_ODDS] = _doubt(ODDS)
+            by_byte[BY_NECESSITY] = -w.BELIEF * np.log(1 - sketch.certainty * (1 - FRACTIONS).clip(max=0.999))
+            by_byte[BY_CONSISTENCY] = w.CONSISTENCY * np.maximum(-CONSISTENCIES, 0)
+        self._tables = tables = np.zeros((5, LEVELS), np.float32)
         if sought.box is not None:
-            self._by_place[:] = (
-                _span_errors(*sought.box[::2]),
-                _span_errors(*sought.box[1::2]),
-                _student(ERRORS),
-            )
-        belief = -w.BELIEF * np.log(1 - sketch.certainty * (1 - FRACTIONS) + 1e-3)
-        doubts = [_doubt(ODDS), belief.clip(min=0), w.CONSISTENCY * np.maximum(-CONSISTENCIES, 0)]
-        self._by_label = np.array(doubts, np.float32)
-        if sought.prototype:
-            self._by_odds = _doubt(PROTOTYPE_ODDS)
+            tables[ACROSS], tables[DOWN] = _span_errors(*sought.box[::2]), _span_errors(*sought.box[1::2])
+            tables[BY_ERROR] = exact * _student(STEPS / PER_ERROR)
         if sought.colour is not None:
-            self._distances = _shade_distances(tuple(sought.colour.tolist()))
-            self._by_colour = _doubt(_colour_odds(DISTANCES))
+            tables[BY_COLOUR] = _doubt(_colour_odds(STEPS / LEVELS))
+        if sought.prototype:
+            tables[BY_PROTOTYPE] = _doubt((STEPS - LEVELS / 2) / PER_ODDS)
 
     def __call__(self, facts: Array, odds: Array | None = None) -> Array:
         """Less the credit for accounting for salient things, so it may be negative. It is below `missing`."""
-        shape = np.zeros(len(facts), np.float32) + self._exact * self._shape_cost(facts)
-        return self._looked_up(facts, odds, shape, 1)
+        return self._looked_up(
+            facts, odds, np.zeros(len(facts), np.float32) + self._exact * self._shape_cost(facts), 1
+        )
 
     def bound(self, facts: Array, odds: Array | None = None, credit: float = 1) -> Array:
         """The same from a posting's facts alone, without the shape of an outline, and with a share of the credit."""
         return self._looked_up(facts, odds, np.zeros(len(facts), np.float32), credit)
 
     def _looked_up(self, facts: Array, odds: Array | None, costs: Array, credit: float) -> Array:
-        if odds is not None:
-            _add_odds_costs(odds, self._by_odds, costs)
-        if self.sought.key is not None:
-            _add_label_costs(facts, self._by_label, costs)
-        if self.sought.colour is not None:
-            _add_colour_costs(facts, self._distances, self._by_colour, costs)
-        _add_size_and_wholeness(facts, self._by_byte, costs)
-        if self._exact:
-            _add_place_costs(facts, self._by_place, self._exact, costs)
-        _cap(costs, w.MISSING, self.sought.weight)
-        if self._credit:
-            _give_credit(facts, credit * self._credit, costs)
+        tables = self._bytes, self._tables, self._distances, NO_TABLE if odds is None else odds
+        _look_up(
+            facts, *tables, bool(self._exact), w.MISSING, self.sought.weight, credit * self._credit, costs
+        )
         return costs
 
     def degrees(self, facts: Array, odds: Array | None) -> tuple[Array, Array]:
@@ -90,7 +91,7 @@ class UnaryCost:
     def place_degree(self, facts: Array) -> Array:
         across, down = (
             errors[facts[start].astype(int) // 4 * 64 + facts[end] // 4]
-            for errors, start, end in zip(self._by_place, ("left", "top"), ("right", "bottom"), strict=False)
+            for errors, start, end in zip(self._tables, ("left", "top"), ("right", "bottom"), strict=False)
         )
         cost = _student(across + down) + self._hollow[facts["size"]] + self._shape_cost(facts)
         return np.asarray(np.exp(-cost / w.TEMPERATURE))
@@ -170,53 +171,46 @@ def _student(squared_errors: Array) -> Array:
 
 
 @compiled
-def _add_label_costs(facts: Array, tables: Array, costs: Array) -> None:
+def _look_up(
+    facts: Array,
+    by_byte: Array,
+    tables: Array,
+    distances: Array,
+    odds: Array,
+    has_place: bool,
+    cap: float,
+    weight: float,
+    credit: float,
+    costs: Array,
+) -> None:
+    """Add the tables' values to `costs`, squeeze each sum below `cap`, and take off the credit."""
     for row in range(len(facts)):
         one = facts[row]
-        costs[row] += tables[0, one.odds] + tables[1, one.necessity] + tables[2, one.consistency]
+        cost = by_byte[BY_SIZE, one.size] + by_byte[BY_CUT, one.cut] + by_byte[BY_SCATTER, one.scattered]
+        cost += (
+            by_byte[BY_ODDS, one.odds]
+            + by_byte[BY_NECESSITY, one.necessity]
+            + by_byte[BY_CONSISTENCY, one.consistency]
+        )
+        if has_place:
+            across = tables[ACROSS, np.uint32(one.left >> 2 << 6 | one.right >> 2)]
+            down = tables[DOWN, np.uint32(one.top >> 2 << 6 | one.bottom >> 2)]
+            cost += tables[BY_ERROR, _level((across + down) * np.float32(PER_ERROR))]
+        if len(distances):
+            cost += tables[
+                BY_COLOUR, _level((distances[one.shade] + MOTTLES[one.mottle]) * np.float32(LEVELS))
+            ]
+        if len(odds):
+            cost += tables[BY_PROTOTYPE, _level(odds[row] * np.float32(PER_ODDS) + np.float32(LEVELS / 2))]
+        costs[row] += cost
+    for row in range(len(costs)):  # On its own, this loop is vectorised.
+        costs[row] *= np.float32(weight) / np.sqrt(
+            np.float32(1) + np.float32(cap**-2) * costs[row] * costs[row]
+        )
+    for row in range(len(costs) if credit else 0):
+        costs[row] -= np.float32(credit) * SALIENCES[facts[row].salience]
 
 
 @compiled
-def _add_odds_costs(odds: Array, table: Array, costs: Array) -> None:
-    for row in range(len(odds)):
-        costs[row] += table[
-            np.uint32(min(max(odds[row] * np.float32(128) + np.float32(2048), 0), len(table) - 1))
-        ]
-
-
-@compiled
-def _add_colour_costs(facts: Array, distances: Array, table: Array, costs: Array) -> None:
-    for row in range(len(facts)):
-        distance = distances[facts[row].shade] + MOTTLES[facts[row].mottle]
-        costs[row] += table[min(np.uint32(distance * len(DISTANCES)), np.uint32(len(DISTANCES) - 1))]
-
-
-@compiled
-def _add_size_and_wholeness(facts: Array, tables: Array, costs: Array) -> None:
-    for row in range(len(facts)):
-        one = facts[row]
-        costs[row] += tables[0, one.size] + tables[1, one.cut] + tables[2, one.scattered]
-
-
-@compiled
-def _add_place_costs(facts: Array, tables: Array, exactness: float, costs: Array) -> None:
-    for row in range(len(facts)):
-        one = facts[row]
-        across = tables[0, np.uint32(one.left >> 2 << 6 | one.right >> 2)]
-        down = tables[1, np.uint32(one.top >> 2 << 6 | one.bottom >> 2)]
-        error = min(np.uint32((across + down) * np.float32(16)), np.uint32(len(ERRORS) - 1))
-        costs[row] += np.float32(exactness) * tables[2, error]
-
-
-@compiled
-def _cap(costs: Array, cap: float, weight: float) -> None:
-    """Each cost rises towards `cap`, and never reaches it."""
-    squeeze, weighted = np.float32(cap**-2), np.float32(weight)
-    for row in range(len(costs)):
-        costs[row] *= weighted / np.sqrt(np.float32(1) + squeeze * costs[row] * costs[row])
-
-
-@compiled
-def _give_credit(facts: Array, rate: float, costs: Array) -> None:
-    for row in range(len(facts)):
-        costs[row] -= np.float32(rate) * SALIENCES[facts[row].salience]
+def _level(value: np.float32) -> np.uint32:
+    return np.uint32(min(max(np.int32(value), 0), LEVELS - 1))

@@ -13,7 +13,7 @@ from ..index.cache import Snapshot
 from ..query.request import Balance
 from ..recognition.bridge import bridge
 from ..scoring import weights
-from ..scoring.examples import BLOCKS, Examples, balanced, rough_costs
+from ..scoring.examples import BLOCKS, Examples, Neighbourhood, balanced
 from ..storage.vectors import load_vectors
 
 
@@ -23,35 +23,42 @@ def joined(descriptors: Array, embeddings: Array) -> Array:
 
 
 class ExampleTerm:
-    def __init__(self, index: Snapshot, positives: Array, negatives: Array, balance: Balance) -> None:
+    def __init__(
+        self, index: Snapshot, positives: Array, negatives: Array, balance: Balance, is_alone: bool
+    ) -> None:
         """The examples are rows of descriptors, or of `joined` vectors."""
         self._index, self._mean = index, positives.sum(axis=0) / max(len(positives), 1)
         self._scale = balanced(balance, positives.shape[1] - SIZE)
         self._examples = Examples(positives * self._scale, negatives * self._scale)
         self.is_bound = not len(positives)  # Negatives alone only add to a cost, so 0 bounds theirs.
         self._copies: dict[int, float] = {}
-        self._only_copies = False
+        self._only_copies, self._is_alone = False, is_alone
 
     def look_for_copies(self, descriptor: Array, thumbnail: Callable[[], bytes], only: bool) -> None:
         """For a lone example: photos that hold its very pixels come first, or with `only`, are the only hits."""
         scale, self._only_copies = balanced(Balance()), only
         if only or (self._neighbours[1][:, :SIZE] @ (descriptor * scale**2)).max(initial=0) < ITSELF:
-            session, ids = self._index.session, cheapest(self._rough, NEAREST)
+            session, ids = self._index.session, cheapest(self._distances, NEAREST)
             nearest = load_vectors(session, "descriptor", ids) * scale
             self._copies = find_copies(session, descriptor * scale, thumbnail(), ids.tolist(), nearest, only)
 
     def estimates(self) -> Array:
         if self.is_bound:
             return np.zeros(self._index.size, np.float32)
-        costs = np.full_like(self._rough, np.inf) if self._only_copies else self._rough.copy()
-        costs[list(self._copies)] = 0
+        if self._only_copies:
+            costs = np.full_like(self._distances, np.inf)
+        elif self._is_alone:  # Only their order counts.
+            costs = self._distances.copy()
+        else:
+            costs = self._examples.rough_costs(-self._distances, self._around)
+        costs[list(self._copies)] = -1
         return costs
 
     def costs(self, ids: Array) -> Array:
         photos = self._vectors(ids) * self._scale
         if self.is_bound:
             return np.asarray(-np.log(self._examples.allowed(photos)))
-        scores = self._examples.scores(photos, self._neighbours[1] * self._scale)
+        scores = self._examples.scores(photos, self._around)
         if self._copies:
             scores = np.array(
                 [with_copies(*pair, self._copies) for pair in zip(ids.tolist(), scores, strict=True)]
@@ -69,19 +76,24 @@ class ExampleTerm:
         ]
 
     @cached_property
-    def _rough(self) -> Array:
-        direction, embedding = np.split(self._examples.direction * self._scale, [SIZE])
-        products = self._index.products("descriptor", direction, -np.inf)
+    def _distances(self) -> Array:
+        """Every photo's estimated product with the query, negated."""
+        away, embedding = np.split(-self._examples.direction * self._scale, [SIZE])
+        distances = self._index.products("descriptor", away, np.inf)
         if len(embedding):  # Every embedding is taken to lie as far from their centre.
             embedding /= np.linalg.norm(bridge().embedding_spread)
             centre = embedding @ bridge().mean_embedding
-            products += self._index.products("image_embedding", embedding, centre) - centre
-        return self._index.hide(rough_costs(products))
+            distances += self._index.products("image_embedding", embedding, centre) - centre
+        return self._index.hide(distances)
+
+    @cached_property
+    def _around(self) -> Neighbourhood:
+        return Neighbourhood(self._neighbours[1] * self._scale, self._examples)
 
     @cached_property
     def _neighbours(self) -> tuple[Array, Array]:
         """The ids and vectors of the photos around the query. No filter changes them, so none changes a score."""
-        ids = np.sort(cheapest(self._rough, weights.NEIGHBOURS))
+        ids = np.sort(cheapest(self._distances, weights.NEIGHBOURS))
         return ids, self._loaded(ids)
 
     def _vectors(self, ids: Array) -> Array:

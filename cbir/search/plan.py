@@ -40,9 +40,7 @@ class Planner:
     def terms(self) -> Terms:
         """What is sought counts by the mean of its terms' costs. What is only to be avoided adds its whole cost."""
         (wanted, avoided), sketches, index = self._texts(), self._sketches(), self._index
-        examples = self._examples(
-            is_lone=not sketches and (self._query.copies or not (len(wanted) + len(avoided)))
-        )
+        examples = self._examples(is_alone=not (sketches or len(wanted) or len(avoided)))
         sought: list[Term] = [SketchTerm(index, sketches)] if sketches else []
         against: list[Term] = []
         if examples:
@@ -76,7 +74,7 @@ class Planner:
         wanted = [tidy(self._query.text)] if self._query.text else []
         return self._lexicon.text_embeddings(wanted), self._lexicon.text_embeddings(words)
 
-    def _examples(self, is_lone: bool) -> ExampleTerm | None:
+    def _examples(self, is_alone: bool) -> ExampleTerm | None:
         query = self._query
         wholes = [(self._source(one), one.negative) for one in query.all_examples if not one.is_object]
         marks = [(photo, photo in query.wrong) for photo in sorted({*query.right, *query.wrong})]
@@ -100,9 +98,13 @@ class Planner:
                     embeddings[row] = self._lexicon.image_embedding(self._analysis(source).thumbnail)
             vectors = joined(vectors, embeddings) if embeddings[is_there].any(axis=1).all() else vectors
         term = ExampleTerm(
-            self._index, vectors[is_there & ~is_negative], vectors[is_there & is_negative], query.balance
+            self._index,
+            vectors[is_there & ~is_negative],
+            vectors[is_there & is_negative],
+            query.balance,
+            is_alone,
         )
-        if is_lone and len(wholes) == 1 and not is_negative[0]:
+        if (is_alone or query.copies) and len(wholes) == 1 and not is_negative[0]:
             term.look_for_copies(
                 vectors[0, :SIZE], lambda: self._analysis(wholes[0][0]).thumbnail, query.copies
             )

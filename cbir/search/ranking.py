@@ -20,7 +20,7 @@ FIRST_TIER, GROWTH = (
     20,
     4,
 )  # Photos are settled in tiers: a default page, then this many times more each time.
-FIRST_BATCH, LARGEST_BATCH = 128, 2048  # Photos that are re-ranked at once. The latter bounds memory.
+FIRST_BATCH, LARGEST_BATCH = 64, 2048  # Photos that are re-ranked at once. The latter bounds memory.
 DEEPEST = (
     1000  # For each photo settled, at most this many are re-ranked. That bounds the time of a hopeless query.
 )
@@ -55,7 +55,7 @@ def ranked(terms: Terms, candidates: Candidates) -> Iterator[list[tuple[float, i
             wanted *= following < (most, ids[best[-1]])
         elif len(best) == tier - settled:
             lacking = round(OVERSAMPLING * np.quantile(best, DEPTH_QUANTILE)) - len(ids)
-            wanted = max(lacking, FIRST_BATCH // 2) * (lacking > 0)
+            wanted = max(lacking, FIRST_BATCH) * (lacking > 0)
         if wanted:
             new = candidates.take(min(wanted, LARGEST_BATCH), most)
             ids, found = np.append(ids, new), np.append(found, costs(terms, new))

@@ -65,8 +65,12 @@ def test_a_cache_folder_that_takes_no_file_is_named_as_the_cause(photos, monkeyp
         assert fresh.search(relations="green") == photos.search(relations="green")
 
 
-@pytest.mark.parametrize(("box", "least"), [(None, 0.8), ([0.3, 0.55, 0.7, 0.95], 0.85)], ids=["photo", "object"])
-def test_binary_codes_of_histograms_say_which_photos_are_most_like_an_example(empty, samples, scenes, box, least):
+@pytest.mark.parametrize(
+    ("box", "least"), [(None, 0.8), ([0.3, 0.55, 0.7, 0.95], 0.85)], ids=["photo", "object"]
+)
+def test_binary_codes_of_histograms_say_which_photos_are_most_like_an_example(
+    empty, samples, scenes, box, least
+):
     cli("ingest", samples, scenes, "--encoder", "none")
     agreements = []
     with empty.database.transaction() as session:
