@@ -71,6 +71,11 @@ def restore(database: Database, home: Path, source: Path, replace: bool) -> None
                 raise BadInput(
                     f"{source} is from a newer cbir. Nothing was changed. Upgrade cbir to restore it."
                 )
+            if manifest.schema < min(migrations()):
+                raise BadInput(
+                    f"{source} is from before cbir 0.4.0. Nothing was changed. "
+                    "Restore it with cbir 0.4.0 first, and make a new backup there."
+                )
             session.run("lock_schema")
             migrate(session)  # It refuses if a newer cbir has upgraded the tables since they were opened.
             if not replace and session.value("holds_anything", starter=starter):

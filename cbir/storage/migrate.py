@@ -16,6 +16,7 @@ TABLE_STATEMENT = re.compile(
 
 
 def migrations() -> dict[int, str]:
+    """Each script by its number, in order. The first is the baseline: the whole schema of cbir 0.4.0."""
     found = (files("cbir.sql") / "migrations").iterdir()
     return dict(sorted((int(file.name.partition("_")[0]), file.read_text("utf-8")) for file in found))
 
@@ -31,8 +32,8 @@ def own_tables(last: int | None = None) -> list[str]:
     return sorted(tables)
 
 
-def migrate(session: Session, last: int | None = None) -> None:
-    """Apply what is missing, in one transaction. A schema newer than this code is left untouched."""
+def migrate(session: Session) -> None:
+    """Apply what is missing, in one transaction. A schema that this code doesn't know is left untouched."""
     known = migrations()
     if session.value("has_schema") and session.value("last_migration") == max(known):
         return
@@ -57,8 +58,13 @@ def migrate(session: Session, last: int | None = None) -> None:
                 f"This collection is from a newer cbir (schema {applied}, and this one knows {max(known)}). "
                 "Nothing was changed. Upgrade cbir to open it."
             )
+        if 0 < applied < min(known):
+            raise CbirError(
+                f"This collection is from before cbir 0.4.0 (schema {applied}, and this one starts at "
+                f"{min(known)}). Nothing was changed. Open it with cbir 0.4.0 first, which upgrades it."
+            )
         for number, script in known.items():
-            if applied < number <= (last or number):
+            if number > applied:
                 try:
                     session.connection.execute(script.encode())
                 except (
