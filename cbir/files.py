@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .analysis.formats import MOST_BYTES
 from .errors import BadInput, Unreadable
+
+MOST_IMAGE_BYTES = 2**29  # 512 MiB
 
 ImageFile = str | os.PathLike[str] | bytes
 
@@ -52,7 +53,7 @@ def read_file(path: str | os.PathLike[str], most: int) -> bytes:
 
 
 def read_image(image: ImageFile) -> bytes:
-    return image if isinstance(image, bytes) else read_file(image, MOST_BYTES)
+    return image if isinstance(image, bytes) else read_file(image, MOST_IMAGE_BYTES)
 
 
 @contextmanager

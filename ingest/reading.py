@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO
 
-from cbir.analysis.formats import HEAD, MOST_BYTES, claims_to_be_image, image_format, why_not_an_image
+from cbir.analysis.formats import HEAD, claims_to_be_image, image_format, why_not_an_image
+from cbir.files import MOST_IMAGE_BYTES
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,9 @@ def read_image(location: int, name: bytes, size: int, open_file: Callable[[], IO
         head = file.read(HEAD)
         if not image_format(head):
             return failed(location, name, why_not_an_image(head))
-        if size > MOST_BYTES:
+        if size > MOST_IMAGE_BYTES:
             return Outcome(
-                location, "skipped", reason=f"it is larger than the limit of {MOST_BYTES // 2**20} MiB"
+                location, "skipped", reason=f"it is larger than the limit of {MOST_IMAGE_BYTES // 2**20} MiB"
             )
         return head + file.read(max(size - len(head), 0))
 

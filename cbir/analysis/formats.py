@@ -3,7 +3,6 @@
 import re
 
 HEAD = 512  # Bytes that are enough to tell.
-MOST_BYTES = 2**29  # 512 MiB
 MOST_PIXELS = 300_000_000  # The largest phone cameras give 200 million.
 
 SIGNATURES = {

@@ -6,9 +6,9 @@ import stat
 from contextlib import suppress
 from typing import IO
 
-from ..analysis.formats import MOST_BYTES
 from ..archives import DAMAGE, members
 from ..errors import NotFound
+from ..files import MOST_IMAGE_BYTES
 from .session import Session
 
 
@@ -29,6 +29,6 @@ def load_original(session: Session, photo_id: int) -> bytes:
                 (m.open() for m in members(file) if archive + b"/" + m.name == path) if archive else [file]
             )
             for stream in opened:
-                if hashlib.sha256(data := stream.read(min(size, MOST_BYTES))).digest() == digest:
+                if hashlib.sha256(data := stream.read(min(size, MOST_IMAGE_BYTES))).digest() == digest:
                     return data
     raise NotFound(f"The file of photo {photo_id} is not where it was. Is its disk plugged in?")
