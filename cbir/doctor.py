@@ -52,5 +52,5 @@ def repair(photos: Collection) -> None:
         session.run("rebuild_indexes")
     with photos.database.transaction() as session:
         session.run("lock_photos")
-        for step in "drop_broken_analyses", "queue_unanalysed", "drop_orphaned_photos":
+        for step in "drop_broken_analyses", "queue_unanalysed", "purge_orphaned_photos":
             session.run(step)

@@ -9,13 +9,13 @@ _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 def reuse_memory() -> None:
-    """By default it hands each photo's arrays back, and faults them in again; and keeps a heap for each thread."""
+    """Keep freed memory for reuse, in few heaps. By default, each photo's arrays are unmapped and faulted in again."""
     if _glibc:
         for setting, value in (TRIM_THRESHOLD, 2**26), (MMAP_THRESHOLD, 2**25), (ARENA_MAX, 1):
             _glibc.mallopt(setting, value)
 
 
 def return_memory() -> None:
-    """After loading a model, which leaves a copy of its weights free but held."""
+    """Give freed memory back to the system. Loading a model frees a whole copy of its weights."""
     if _glibc:
         _glibc.malloc_trim(0)

@@ -1,4 +1,4 @@
-"""Turn words on and off, and give each photo its embedding. That reads thumbnails, never the files."""
+"""Turn words on and off, and give each photo its image embedding. That reads thumbnails, never the files."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -20,8 +20,8 @@ IDLE_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
-class Mean:
-    """The task of finding a picture's embedding."""
+class EmbedImage:
+    """The task of computing a thumbnail's image embedding."""
 
     def prepare(self, quantised: bool = True) -> None:
         siglip.model_file(siglip.PICTURE, quantised)
@@ -40,7 +40,7 @@ class Words:
         self._database, self._progress = database, progress
 
     def enable(self, wait: bool = True, executor: Executor | None = None) -> None:
-        """Get the model, and return when every photo is covered. Without `wait`, the daemon does both."""
+        """Get the model, and return when every photo has an image embedding. Without `wait`, the daemon does both."""
         if wait:
             siglip.prepare()
         with self._database.transaction() as session:
@@ -56,7 +56,7 @@ class Words:
             session.run("turn_words_off")
 
     def finish(self, executor: Executor) -> None:
-        """Cover the waiting photos, or wait for the process that is doing so."""
+        """Embed the waiting photos, or wait for the process that is doing so."""
         while not self.cover(executor, lambda session: bool(session.value("is_paused"))):
             time.sleep(IDLE_SECONDS)
         if siglip.is_prepared():
@@ -76,7 +76,7 @@ class Words:
             found: dict[int, HalfVector | None] = {}
             total, flushed = keeper.value("waiting_embeddings"), time.monotonic()
             # Few are in flight, so that a new file finds the workers nearly idle.
-            futures = in_order(executor, _thumbnails(keeper), Mean(), ahead=executor.size)
+            futures = in_order(executor, _thumbnails(keeper), EmbedImage(), ahead=executor.size)
             for done, ((photo, has_thumbnail), future) in enumerate(futures, 1):
                 found[photo] = HalfVector(future.result()) if has_thumbnail else None
                 self._progress("Reading for words", done, max(done, total))

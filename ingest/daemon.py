@@ -15,7 +15,7 @@ from cbir.teaching.renewal import take_over
 from .batch import RecipeChanged
 from .pipeline import Pipeline
 from .scan import follow_moves
-from .watcher import TICK_SECONDS, Watcher, bring_up_to_date, drop_orphans
+from .watcher import TICK_SECONDS, Watcher, bring_up_to_date, purge_orphans
 from .word_reader import WordReader
 
 TRIES = 3  # In a row, for a single ingest whose database goes away. The daemon tries for ever.
@@ -75,7 +75,7 @@ def _work(photos: Collection, sources: Sequence[Source], executor: Executor, tid
             break
     if tidy:
         follow_moves(photos, sources)
-        drop_orphans(photos)
+        purge_orphans(photos)
     relabel(photos.database, photos.states, photos.progress)
 
 

@@ -142,13 +142,13 @@ def _is_readable_folder(path: str) -> bool:
 def bring_up_to_date(photos: Collection, sources: Sequence[Source], changed: set[bytes]) -> None:
     """Scan all sources before dropping any photo, since a file may have moved from one to another."""
     if any([scan(photos, source, changed) for source in sources]):  # noqa: C419
-        drop_orphans(photos)
+        purge_orphans(photos)
 
 
-def drop_orphans(photos: Collection) -> None:
+def purge_orphans(photos: Collection) -> None:
     with photos.database.transaction() as session:
         session.run("lock_photos")
-        session.run("drop_orphaned_photos")
+        session.run("purge_orphaned_photos")
 
 
 def _identities(sources: Sequence[Source]) -> dict[Source, tuple[int, int] | None]:

@@ -22,7 +22,7 @@ class WordReader:
         self._failed = -float("inf")
 
     def work(self, has_news: Callable[[], bool]) -> None:
-        """Cover waiting photos, until the watcher `has_news` or the library changes."""
+        """Give waiting photos their image embeddings, until the watcher `has_news` or the library changes."""
         with self._photos.database.transaction() as session:
             rows, version = session.rows("words"), session.value("collection_version")
         if not rows or (self._fetching and self._fetching.is_alive()):

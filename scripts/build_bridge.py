@@ -23,8 +23,8 @@ RIDGE = 2.5  # In mean variances. Chosen by naming the regions of the Stanford a
 REFERENCE = 400
 
 
-def region_embeddings(seen: Seen) -> tuple[Array, Array]:
-    """Each photo's embedding; and each region's, the mean of its patches sent through the pooling head one by one."""
+def siglip_embeddings(seen: Seen) -> tuple[Array, Array]:
+    """Each photo's image embedding, and each region's mean of its patches, which are pooled one by one."""
     wholes, parts = [], np.zeros((*seen.regions.area.shape, 768), np.float32)
     for photo, (thumbnail, region_map) in enumerate(zip(seen.thumbnails, seen.maps, strict=True)):
         cells = cell_shares(region_map, (GRID, GRID))
@@ -65,4 +65,4 @@ def write_bridge(regions: Regions, wholes: Array, parts: Array) -> None:
 
 if __name__ == "__main__":
     photos = see(list(filter(is_fitted_on, all_photos(Path(sys.argv[1])))))
-    write_bridge(photos.regions, *region_embeddings(photos))
+    write_bridge(photos.regions, *siglip_embeddings(photos))

@@ -71,7 +71,7 @@ def with_named_regions(evidence: Evidence, named: Library, names: list[Name], re
 
 def widened(narrow: Library, named: Library, names: list[Name], regions: Regions) -> Library:
     """Each name is fitted alone: its regions and its descendants', against those of other names and unlike ones."""
-    looks, area = regions.embeddings, regions.area
+    embeddings, area = regions.embeddings, regions.area
     sampled = (np.random.default_rng(0).random(area.shape) < OTHERS / area.size) & (area > 0)
     marked = {name.pattern.name: name.marked for name in names}
     library = narrow
@@ -81,10 +81,10 @@ def widened(narrow: Library, named: Library, names: list[Name], regions: Regions
         others = np.any(
             [marked[name] for name in marked if name not in family + named.lineage(pattern)], axis=0
         )
-        likeness = (looks @ looks[own].T).max(axis=2)
-        wanted = NAMED_WEIGHT * own + area * (likeness >= SURELY) * ~others
-        against = (likeness < PERHAPS) * (sampled * area * area.size / OTHERS + others * NAMED_WEIGHT / 4)
-        against += (likeness < SURELY) * others * NAMED_WEIGHT / 4
+        cosines = (embeddings @ embeddings[own].T).max(axis=2)
+        wanted = NAMED_WEIGHT * own + area * (cosines >= SURELY) * ~others
+        against = (cosines < PERHAPS) * (sampled * area * area.size / OTHERS + others * NAMED_WEIGHT / 4)
+        against += (cosines < SURELY) * others * NAMED_WEIGHT / 4
         evidence = Evidence(
             regions, np.stack([against * ~own, wanted], axis=2).astype(np.float32), [pattern.name]
         )

@@ -39,13 +39,13 @@ def analyse(data: bytes, recipe: Recipe) -> Analysis:
         region_map = layers(rgb, recipe.capacity)
 
     if encoding:
-        appearance = pool_patches(region_map, encoding.patches)
+        embeddings = pool_patches(region_map, encoding.patches)
         content = np.concatenate([unit(encoding.photo), unit(encoding.patches.mean(axis=(0, 1)))])
     else:
         from .histograms import histogram_vectors, histograms
 
         counts = histograms(region_map, pixels, grey)
-        appearance, content = histogram_vectors(counts), histogram_vectors(counts.sum(axis=0))
+        embeddings, content = histogram_vectors(counts), histogram_vectors(counts.sum(axis=0))
 
     above, right = (sampled_directions if recipe.directions == "sampled" else grid_directions)(region_map)
     features = describe(region_map, rgb, grey)
@@ -56,7 +56,7 @@ def analyse(data: bytes, recipe: Recipe) -> Analysis:
         to_jpeg(picture.pixels),
         descriptor(content, lab),
         region_map.astype(np.uint8),
-        Regions.pack(recipe.capacity, features, appearance, above, right, contacts(region_map)),
+        Regions.pack(recipe.capacity, features, embeddings, above, right, contacts(region_map)),
     )
 
 

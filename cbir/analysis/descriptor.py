@@ -1,4 +1,4 @@
-"""The whole photo as one vector, in three blocks of length 1: content, colour and layout."""
+"""A photo's global descriptor: three blocks, each a unit vector, for content, colour and layout."""
 
 import io
 from functools import cache
@@ -16,7 +16,7 @@ LAYOUT_CELLS = 4  # To a side.
 
 
 def descriptor(content: Array, lab: Array) -> Array:
-    """`content` is a vector of at most 768 numbers, and `lab` the photo in CIELAB."""
+    """(944,) of float16. `content` is a vector of at most 768 numbers, and `lab` the photo in CIELAB."""
     mean, axes = _colour_axes()
     vector = np.zeros(SIZE, np.float32)
     vector[: len(content)] = unit(content)
@@ -45,7 +45,7 @@ def _colour_axes() -> tuple[Array, Array]:
 
 
 def _layout(lab: Array) -> Array:
-    """Where the photo is lighter, redder or bluer than its average."""
+    """(48,): the mean CIELAB colour of each cell of a 4 × 4 grid, less the mean of all cells."""
     cells = lab
     for axis in 0, 1:
         starts = np.linspace(0, lab.shape[axis], LAYOUT_CELLS + 1).astype(int)

@@ -1,4 +1,4 @@
-"""SigLIP 2 (Tschannen et al. 2025): a photo and a text that describes it get vectors that point one way."""
+"""Image and text embeddings of SigLIP 2 (Tschannen et al. 2025): unit vectors of 768 numbers in one space."""
 
 from functools import cache, partial
 from typing import Any

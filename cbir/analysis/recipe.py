@@ -24,7 +24,7 @@ class Recipe(msgspec.Struct, frozen=True):
 
     @property
     def width(self) -> int:
-        """The length of a region's appearance vector."""
+        """The length of a region embedding."""
         return 576 if self.encoder == "none" else 384
 
     @property

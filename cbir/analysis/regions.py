@@ -27,7 +27,7 @@ class Regions:
     """Arrays run (photos, regions, ...). An unused place has area 0."""
 
     geometry: Array  # (photos,) of geometry_type
-    codes: Array  # (photos, regions, width) of int8: the direction of each region embedding
+    codes: Array  # (photos, regions, width) of int8: region embeddings, each scaled to a peak of 127
 
     @classmethod
     def pack(
@@ -63,6 +63,7 @@ class Regions:
 
     @cached_property
     def embeddings(self) -> Array:
+        """(photos, regions, width): unit vectors, and zeros in unused places."""
         return unit(self.codes)
 
     @property

@@ -13,6 +13,6 @@ class Analysis:
     height: int
     taken: datetime | None
     thumbnail: bytes
-    descriptor: Array  # The whole photo's vector.
+    descriptor: Array  # (944,) of float16: the global descriptor
     region_map: Array  # uint8, over the upright photo, at a low resolution
     regions: Regions  # A batch of one.

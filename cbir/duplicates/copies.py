@@ -20,7 +20,7 @@ TURNS: list[Image.Transpose | None] = [None, *Image.Transpose]
 
 
 def holding(query: Image.Image, photos: Sequence[Image.Image], thorough: bool) -> dict[int, Box]:
-    """By its place in `photos`, the box of each photo that the query is a copy of.
+    """For each photo that the query is a copy of, its index in `photos` and the box that the query shows.
 
     The whole is tried in all eight orientations. Parts are tried upright, and if `thorough`, in all eight.
     """

@@ -57,7 +57,7 @@ def _area(box: tuple[float, float, float, float]) -> float:
 
 
 def with_copies(photo: int, score: float, copies: dict[int, float]) -> float:
-    """A photo's score by likeness, changed so that the example's copies come first and in their order."""
+    """A photo's score by similarity, changed so that the example's copies come first and in their order."""
     if photo in copies:
         return copies[photo]
     return min(score, BEST_COPY_SCORE - SCORE_STEP * len(copies)) if copies else score

@@ -17,16 +17,16 @@ from ..scoring.examples import balanced
 from ..storage.session import Session
 from ..storage.vectors import load_binary_codes, load_vectors
 
-NEAR = 0.93  # The likeness of two frames of a burst. Two views of one scene are mostly below 0.9.
+NEAR = 0.93  # The similarity of two frames of a burst. Two views of one scene are mostly below 0.9.
 BALANCE = Balance(layout=0.25)  # The same things in other places are another picture.
 ORDERS, WINDOW = 48, 3
-# Of the bits, for a pair to be worth an exact look. A likeness of NEAR flips about 0.12.
+# The largest Hamming distance of a candidate pair, as a share of the bits. A similarity of NEAR flips about 0.12.
 MOST_DIFFERENT = 0.17
 AT_ONCE = 4096
 
 
 def alike_pairs(session: Session) -> list[Array]:
-    """(pairs, 2) of photo ids, for each connected set of photos whose likeness is NEAR or more."""
+    """(pairs, 2) of photo ids, for each connected set of photos whose similarity is NEAR or more."""
     ids, codes = _binary_codes(session)
     pairs = candidate_pairs(codes)
     # The pairs of one burst go together, so that its descriptors are read once and not for each pair.
@@ -41,7 +41,7 @@ def alike_pairs(session: Session) -> list[Array]:
 
 
 def descriptors(session: Session, ids: Sequence[int]) -> Array:
-    """Global descriptors, scaled so that their inner products are likenesses."""
+    """Global descriptors, scaled so that their inner products are similarities."""
     scaled: Array = load_vectors(session, "descriptor", ids) * balanced(BALANCE)
     return scaled
 
@@ -64,7 +64,7 @@ def candidate_pairs(codes: Array) -> Array:
 
 
 def _binary_codes(session: Session) -> tuple[Array, Array]:
-    """All photos' ids in order, and the packed signs of their content and colour."""
+    """All photos' ids in order, and the binary codes of their descriptors' content and colour, as packed bits."""
     firsts, centre = range(0, session.value("id_space") + 1, 4 * AT_ONCE), np.zeros(SIZE)
     read = [
         load_binary_codes(session, "descriptor", first, first + firsts.step - 1, centre) for first in firsts

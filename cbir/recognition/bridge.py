@@ -1,4 +1,4 @@
-"""The bridge from a region's DINOv2 vector to SigLIP 2's space, where any word can be held against it.
+"""The bridge from DINOv2's region embeddings to SigLIP 2's space, where they can be compared with any text.
 
 SigLIP's own patches name regions poorly, since each speaks of the whole photo. So the bridge is a ridge
 regression on how the regions of one photo differ from each other. scripts/build_bridge.py fits it, with no labels.
@@ -16,7 +16,7 @@ from ..arrays import Array
 
 # Both gave the best average precision of single words on the MSRC training photos.
 TEMPERATURE = 0.003  # In cosines, for one unit of log-odds.
-PHOTO_WEIGHT = 0.1  # Of what the whole photo means, beside the region.
+PHOTO_WEIGHT = 0.1  # Of the photo's image embedding, beside the region's.
 
 
 @dataclass(frozen=True)
@@ -29,23 +29,27 @@ class Bridge:
     noun_embeddings: Array
     reference: Array  # (regions, 384): typical regions of all kinds, for a collection with few of its own
 
-    def noun_scores(self, appearance: Array, embeddings: Array) -> Array:
-        """(photos, regions, nouns), in log-odds against each other. A photo with no embedding yet has zeros."""
-        return self._scores(appearance, embeddings, self.noun_embeddings, self._noun_directions)
+    def noun_scores(self, region_embeddings: Array, image_embeddings: Array) -> Array:
+        """(photos, regions, nouns), in log-odds against each other.
 
-    def margins(self, appearance: Array, embeddings: Array, text: Array) -> Array:
+        `region_embeddings` is (photos, regions, 384). `image_embeddings` is (photos, 768), with zeros for a
+        photo that has none yet.
+        """
+        return self._scores(region_embeddings, image_embeddings, self.noun_embeddings, self._noun_directions)
+
+    def margins(self, region_embeddings: Array, image_embeddings: Array, text: Array) -> Array:
         """(photos, regions): a text against all the nouns together. A noun comes near 0 where it plainly fits."""
-        return self._text_scores(appearance, embeddings, text) - _together(
-            self.noun_scores(appearance, embeddings)
+        return self._text_scores(region_embeddings, image_embeddings, text) - _together(
+            self.noun_scores(region_embeddings, image_embeddings)
         )
 
     def reference_margins(self, text: Array) -> Array:
         own = self._text_scores(self.reference[None], 0 * text[None], text)
         return np.asarray(own[0] - self._reference_rivals[0])
 
-    def centred(self, embeddings: Array) -> Array:
-        """Less what all photos share. Zeros stay zeros."""
-        centred: Array = embeddings - self.mean_embedding * embeddings.any(axis=-1, keepdims=True)
+    def centred(self, image_embeddings: Array) -> Array:
+        """Less the mean image embedding. Zeros stay zeros."""
+        centred: Array = image_embeddings - self.mean_embedding * image_embeddings.any(axis=-1, keepdims=True)
         return centred
 
     @cached_property
@@ -56,13 +60,16 @@ class Bridge:
     def _reference_rivals(self) -> Array:
         return _together(self.noun_scores(self.reference[None], 0 * self.mean_embedding[None]))
 
-    def _text_scores(self, appearance: Array, embeddings: Array, text: Array) -> Array:
-        return self._scores(appearance, embeddings, text[None], self.matrix @ text[:, None])[..., 0]
+    def _text_scores(self, region_embeddings: Array, image_embeddings: Array, text: Array) -> Array:
+        direction = self.matrix @ text[:, None]
+        return self._scores(region_embeddings, image_embeddings, text[None], direction)[..., 0]
 
-    def _scores(self, appearance: Array, embeddings: Array, texts: Array, directions: Array) -> Array:
+    def _scores(
+        self, region_embeddings: Array, image_embeddings: Array, texts: Array, directions: Array
+    ) -> Array:
         own, whole = (
-            np.tensordot(appearance - self.mean_region, directions, 1),
-            self.centred(embeddings) @ texts.T,
+            np.tensordot(region_embeddings - self.mean_region, directions, 1),
+            self.centred(image_embeddings) @ texts.T,
         )
         return np.asarray((own + PHOTO_WEIGHT * whole[:, None]) / TEMPERATURE)
 

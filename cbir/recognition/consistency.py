@@ -45,15 +45,15 @@ def agreement(
     inward: Array,
     evaluation: Array,
 ) -> Array:
-    """(photos, regions, candidates): what each candidate would add to C, beside some settled regions.
+    """(photos, regions, candidates): what each candidate would add to C, beside some fixed regions.
 
-    The chosen arrays are (photos, settled). `outward` and `inward` are (photos, settled, relations,
-    regions): the degrees from each region to each settled one, and back.
+    The chosen arrays are (photos, fixed). `outward` and `inward` are (photos, fixed, relations,
+    regions): the degrees from each region to each fixed one, and back.
     """
     patterns = evaluation.shape[2]
     total = np.zeros((*chosen_rows.shape, *rows.shape[1:]), np.float32)
-    free, settled = rows[:, None], chosen_rows[:, :, None, None]
-    for cells, degrees in (free * patterns + settled, outward), (settled * patterns + free, inward):
+    free, fixed = rows[:, None], chosen_rows[:, :, None, None]
+    for cells, degrees in (free * patterns + fixed, outward), (fixed * patterns + free, inward):
         for relation, table in enumerate(evaluation):
             total += table.take(cells) * degrees[:, :, relation, :, None]
     added: Array = 2 * possibility * np.einsum("psrc,ps->prc", total, chosen_possibility)
@@ -66,27 +66,27 @@ def maximise(own: Array, pairs: Array) -> Array:
     choice: Array = own.argmax(axis=2)
     alive = np.isfinite(own)
     for photo in np.flatnonzero((alive.sum(axis=2) > 1).any(axis=1)):
-        options = [np.flatnonzero(row) for row in alive[photo]]
-        if math.prod(map(len, options)) <= MOST_COMBINATIONS:
-            choices = np.repeat(choice[photo : photo + 1], math.prod(map(len, options)), axis=0)
+        hypotheses = [np.flatnonzero(row) for row in alive[photo]]
+        if math.prod(map(len, hypotheses)) <= MOST_COMBINATIONS:
+            choices = np.repeat(choice[photo : photo + 1], math.prod(map(len, hypotheses)), axis=0)
             stride = 1
-            for region, option in enumerate(options):
-                if len(option) > 1:
-                    choices[:, region] = option[np.arange(len(choices)) // stride % len(option)]
-                    stride *= len(option)
-            totals = consistency(pairs[photo], choices) + own[photo][np.arange(len(options)), choices].sum(
+            for region, possible in enumerate(hypotheses):
+                if len(possible) > 1:
+                    choices[:, region] = possible[np.arange(len(choices)) // stride % len(possible)]
+                    stride *= len(possible)
+            totals = consistency(pairs[photo], choices) + own[photo][np.arange(len(hypotheses)), choices].sum(
                 axis=1
             )
             choice[photo] = choices[totals.argmax()]
         else:
-            for region in list(range(len(options))) * SWEEPS:
-                added = pairs[photo, region][:, np.arange(len(options)), choice[photo]].sum(axis=1)
+            for region in list(range(len(hypotheses))) * SWEEPS:
+                added = pairs[photo, region][:, np.arange(len(hypotheses)), choice[photo]].sum(axis=1)
                 choice[photo, region] = (own[photo, region] + 2 * added).argmax()
     return choice
 
 
 def _without_dead_ends(own: Array, pairs: Array) -> Array:
-    """Rule out each hypothesis whose best case is below another's worst. That settles most regions."""
+    """Dead-end elimination: a hypothesis whose best case is below another's worst gets −inf. Most regions keep one."""
     for _ in range(2):
         alive = np.isfinite(own)[:, None, None]
         most, least = np.full((2, *pairs.shape[:4]), [[[[[-np.inf]]]], [[[[np.inf]]]]], np.float32)

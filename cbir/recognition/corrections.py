@@ -22,7 +22,7 @@ class Mark:
 
 
 def marked_share(region_map: Array, mask: Array, capacity: int) -> Array:
-    """How much of each region a mask covers."""
+    """(capacity,) in [0, 1]: the share of each region that a mask covers."""
     table = overlaps(region_map, resize_map(mask, region_map.shape), (capacity, 2))
     share: Array = table[:, 1] / np.maximum(table.sum(axis=1), 1)
     return share

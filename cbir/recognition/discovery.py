@@ -8,23 +8,24 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from ..analysis.features import NAMES
 from ..arrays import Array, unit
 
-APART = 0.58  # The mean cosine distance at which two groups of regions are different things.
+APART = 0.58  # The mean cosine distance above which two clusters of regions stay apart.
 FEWEST_PHOTOS = 3
 EXAMPLES = 8
 TREE_DEPTH = 4
 
 
-def unknown_groups(appearance: Array, photo: Array) -> list[tuple[int, list[Array]]]:
-    """Jaworska's "a new class is needed": groups of like regions among those far from every pattern.
+def unknown_groups(embeddings: Array, photo: Array) -> list[tuple[int, list[Array]]]:
+    """Jaworska's "a new class is needed": average-linkage clusters of the regions that no pattern is near.
 
-    Each is a count of photos, and the rows of its regions in each of the most typical photos. Largest first.
+    `embeddings` is (regions, width), and `photo` says which photo each row is from. For each cluster, largest
+    first, it gives the number of photos, and its rows in each of the photos that are nearest its centre.
     """
-    if len(appearance) < FEWEST_PHOTOS:
+    if len(embeddings) < FEWEST_PHOTOS:
         return []
-    numbers, groups = fcluster(linkage(appearance, "average", "cosine"), APART, "distance"), []
+    numbers, groups = fcluster(linkage(embeddings, "average", "cosine"), APART, "distance"), []
     for number in np.flatnonzero(np.bincount(numbers) >= FEWEST_PHOTOS):
         rows = np.flatnonzero(numbers == number)
-        rows = rows[np.argsort(-appearance[rows] @ unit(appearance[rows].sum(axis=0)))]
+        rows = rows[np.argsort(-embeddings[rows] @ unit(embeddings[rows].sum(axis=0)))]
         firsts = np.sort(np.unique(photo[rows], return_index=True)[1])
         if len(firsts) >= FEWEST_PHOTOS:
             groups.append(

@@ -20,26 +20,29 @@ class Prototypes:
 
     values: Array  # (patterns, named features), in [0, 1]
     weights: Array  # The same shape, in [0, 1].
-    appearance: Array  # (patterns, width), unit vectors
-    appearance_weight: Array  # (patterns,): one weight for all components of the appearance vector
+    appearance: Array  # (patterns, width): each pattern's prototype region embedding, a unit vector
+    appearance_weight: Array  # (patterns,): one weight for all components of that embedding
     midpoint: Array  # The squared distance that maps to 1/2.
-    softness: Array  # How gradual that step is. 0 stands for no scale.
-    ceiling: Array | float = 1.0  # What the step rises to.
+    softness: Array  # The sigmoid's temperature, in squared distance. 0 stands for no scale.
+    ceiling: Array | float = 1.0  # The sigmoid's upper limit.
 
-    def squared_distances(self, features: Array, appearance: Array) -> Array:
+    def squared_distances(self, features: Array, embeddings: Array) -> Array:
         """sum_i w_i (o_i - P_i)², of shape (regions, patterns)."""
         straight = self.weights.copy()
         straight[:, ORIENTATION] = 0
         pull = straight * self.values
         squared = features**2 @ straight.T - 2 * features @ pull.T + (pull * self.values).sum(axis=1)
         squared += self.weights[:, ORIENTATION] * turns(features, self.values[:, ORIENTATION]) ** 2
-        squared += self.appearance_weight * (2 - 2 * appearance @ self.appearance.T)
+        squared += self.appearance_weight * (2 - 2 * embeddings @ self.appearance.T)
         distances: Array = np.maximum(squared, 0)
         return distances
 
-    def possibility(self, features: Array, appearance: Array) -> Array:
-        """Eq. 14: 1 − d, with d scaled into [0, 1]. It says how near one pattern is, whatever the others are."""
-        squared = self.squared_distances(features, appearance)
+    def possibility(self, features: Array, embeddings: Array) -> Array:
+        """(regions, patterns) in [0, 1], by eq. 14: 1 − d, or for a pattern with a scale, a sigmoid of −d².
+
+        It says how near one pattern is, whatever the others are.
+        """
+        squared = self.squared_distances(features, embeddings)
         near = 0.5 + 0.5 * np.tanh((self.midpoint - squared) / np.maximum(2 * self.softness, 1e-9))
         plain = self.softness == 0
         near[:, plain] = 1 - np.sqrt(np.minimum(squared[:, plain], 1))
@@ -51,7 +54,7 @@ def beside_fitted(prototypes: Prototypes) -> Prototypes:
     """Give a scale to the patterns that have none, so that they can be compared with fitted ones.
 
     By 1 − d, most regions are fairly possible for any pattern, whereas a fitted pattern's possibility is near 0
-    for all but its own. The step is placed by the pattern's weights, so multiplying them all changes nothing.
+    for all but its own. The sigmoid is placed by the pattern's weights, so multiplying them all changes nothing.
     """
     written = prototypes.softness == 0
     if not written.any():

@@ -14,7 +14,7 @@ from .library import Library
 EXAMPLE_WEIGHT = 10.0  # All examples together count as this many photos...
 SAMPLE_WEIGHT = 60.0  # ...and the sample as this many at most.
 ALONE = 4.0  # Counter-examples with no example beside them count this many times less.
-TOO_ALIKE = 0.45  # An unlabelled region this like the examples may well be one, so it is no evidence against.
+TOO_ALIKE = 0.45  # An unlabelled region with this cosine to the examples may be one, so it is no negative.
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,10 @@ class Marked:
 
 
 def learn_from_regions(library: Library, name: str, marks: Sequence[Marked], sample: Regions) -> Library:
-    """The library with the pattern `name` fitted. One that came from elsewhere goes on judging the sample."""
+    """The library with the pattern `name` fitted to the marks, and with the sample's regions as negatives.
+
+    If the pattern was not first learnt from regions, those that it now accepts in the sample stay positives.
+    """
     regions = Regions.join([*(mark.regions for mark in marks), sample])
     marked, is_example = np.zeros_like(regions.area), np.zeros((len(regions), 1), bool)
     marked[: len(marks)] = np.sqrt([mark.area for mark in marks])
@@ -34,16 +37,16 @@ def learn_from_regions(library: Library, name: str, marks: Sequence[Marked], sam
     examples, others = marked * is_example * weight, marked * ~is_example * weight
 
     centre = regions.embeddings[regions.area > 0].mean(axis=0)
-    looks = unit(regions.embeddings - centre)
-    likeness = looks @ unit(np.tensordot(examples, looks, 2))
+    centred = unit(regions.embeddings - centre)
+    cosines = centred @ unit(np.tensordot(examples, centred, 2))
     unlabelled = regions.area * (marked == 0) * min(1, SAMPLE_WEIGHT / len(regions))
     old = library.current(name)
-    believed = np.zeros_like(unlabelled)
+    accepted = np.zeros_like(unlabelled)
     if old and old.origin != "regions":
         near = library.prototypes.possibility(*regions.flat)[:, library.patterns.index(old)]
-        believed = near.reshape(unlabelled.shape) > 0.5
-    against = unlabelled * (1 - believed) * (likeness < TOO_ALIKE)
-    shares = np.stack([others + against, examples + unlabelled * believed], axis=2)
+        accepted = near.reshape(unlabelled.shape) > 0.5
+    against = unlabelled * (1 - accepted) * (cosines < TOO_ALIKE)
+    shares = np.stack([others + against, examples + unlabelled * accepted], axis=2)
     if not shares[..., 1].any():
         return library
     return learn_patterns(library, Evidence(regions, shares, [name]), old.origin if old else "regions")

@@ -1,11 +1,11 @@
 """Learn prototypes, weights and scales together.
 
-The log-odds of a scaled possibility are linear in three things: the unit appearance vector, and each
+The log-odds of a scaled possibility are linear in three things: the unit region embedding, and each
 named feature's squared distances from 0 and from 1. So one convex fit finds them all, since
 a·x² + b·(1 − x)² with a, b ≥ 0 is a weight of a + b around the prototype value b / (a + b).
 
-Each pattern answers for itself ("is this region near me?"), which keeps possibility absolute and
-leaves unknown regions far from all. A second term asks that the right pattern be the nearest.
+The loss has two terms. A one-against-rest logistic loss for each pattern keeps possibility absolute, and
+leaves unknown regions far from all. A softmax cross-entropy asks that the right pattern be the nearest.
 """
 
 import numpy as np
@@ -20,20 +20,21 @@ from .distance import Prototypes, turns
 
 POSITIVE_WEIGHT = 3.0  # Millet's: a region that fits two patterns should be possible for both.
 # These were chosen by cross-validation on the Stanford and MSRC training photos.
-OWN_SHARE = 0.3  # Of each pattern's own question, beside that of which pattern is nearest.
-PRIOR = 0.006  # The penalty on slopes, for one photo's worth of evidence.
-NAMED_SCALE = 0.1  # A named feature's standard deviation, beside an appearance vector's...
-APPEARANCE_VARIANCE = 0.6  # ...whose variances add up to this.
-NAMED_ALONE_SCALE = 0.5  # The same, where there is no appearance vector to lean on.
+LOGISTIC_WEIGHT = 0.3  # The weight of the logistic loss, where the cross-entropy's is 1.
+PRIOR = 0.006  # The L2 penalty on slopes, for one photo's worth of evidence.
+NAMED_SCALE = 0.1  # A named feature's standard deviation, beside a region embedding's components...
+EMBEDDING_VARIANCE = 0.6  # ...whose variances add up to this.
+NAMED_ALONE_SCALE = 0.5  # The same, where embeddings take no part.
 BALANCE = 0.25  # 0 counts every pixel alike, and 1 every kind.
-BIAS_STEP = 0.3  # Keeps the optimiser's steps in the bias as telling as those in the slopes.
-EVENNESS, FEW_REGIONS = 3.0, 1000  # What is added to every variance: in means, and more so from few regions.
+BIAS_STEP = 0.3  # Scales the bias, so that the optimiser's steps in it match those in the slopes.
+# Whitening adds SHRINKAGE + FEW_REGIONS / regions times the mean variance to every variance.
+SHRINKAGE, FEW_REGIONS = 3.0, 1000
 STEPS = 200
 
 
 def fit(
     features: Array,
-    appearance: Array,
+    embeddings: Array,
     shares: Array,
     exempt: Array | None = None,
     rivals: Array | None = None,
@@ -41,10 +42,11 @@ def fit(
 ) -> Prototypes:
     """Fit a pattern for each column of `shares` but the first.
 
+    `features` is (regions, named features) in [0, 1], and `embeddings` is (regions, width) of unit vectors.
     `shares[r, k]` is the area of region r that is of kind k, in photos; column 0 is "none of these".
     `exempt[r, k]` says that region r is no evidence either way about pattern k. `rivals` holds, for
     each region, the best possibility among the patterns that stay as they are. Features or
-    appearance that are all zero take no part.
+    embeddings that are all zero take no part.
     """
     photos, kinds = float(shares.sum()), shares.shape[1] - 1
     shares = shares / np.maximum(shares.sum(axis=0), 1e-12) ** balance
@@ -52,10 +54,10 @@ def fit(
     wanted = shares[:, 1:]
     claimed = wanted.sum(axis=1, keepdims=True)
     counted = shares.sum(axis=1, keepdims=True) + (POSITIVE_WEIGHT - 1) * wanted
-    silence = np.float32(0) if exempt is None else exempt * np.float32(30)
+    exempt_offset = np.float32(0) if exempt is None else exempt * np.float32(30)
     rival = logit((np.zeros(len(shares), np.float32) if rivals is None else rivals).clip(1e-9, 0.99))[:, None]
 
-    named_scale = NAMED_SCALE if appearance.any() else NAMED_ALONE_SCALE
+    named_scale = NAMED_SCALE if embeddings.any() else NAMED_ALONE_SCALE
 
     # Orientation wraps, so its prototype is the circular mean, and only its weight is fitted.
     means = mean_features(features, wanted)
@@ -63,13 +65,13 @@ def fit(
     turned = turns(features, orientations.astype(np.float32)) ** 2
     turn_mean, turn_scale = turned.mean(axis=0), named_scale / (turned.std(axis=0) + 0.02)
     turned = (turn_mean - turned) * turn_scale
-    bowls = np.hstack([features**2, (1 - features) ** 2])
-    bowls[:, [ORIENTATION, ORIENTATION + len(NAMES)]] = 0
-    bowl_scale = named_scale / (bowls.std(axis=0) + 0.02)
-    looks_scale = _whitening(appearance, shares)
-    looks = appearance @ looks_scale
-    gain = np.sqrt(APPEARANCE_VARIANCE / (looks.var(axis=0).sum() + 1e-9))
-    inputs = np.hstack([-bowls * bowl_scale, looks * gain], dtype=np.float32)
+    squares = np.hstack([features**2, (1 - features) ** 2])
+    squares[:, [ORIENTATION, ORIENTATION + len(NAMES)]] = 0
+    square_scale = named_scale / (squares.std(axis=0) + 0.02)
+    whitening = _whitening(embeddings, shares)
+    whitened = embeddings @ whitening
+    gain = np.sqrt(EMBEDDING_VARIANCE / (whitened.var(axis=0).sum() + 1e-9))
+    inputs = np.hstack([-squares * square_scale, whitened * gain], dtype=np.float32)
     centre = inputs.mean(axis=0)
     inputs -= centre
     prior = PRIOR / photos
@@ -78,12 +80,12 @@ def fit(
         rows = flat.astype(np.float32).reshape(-1, kinds)
         bias, slopes = rows[0], rows[1:]
         logits = inputs @ slopes[1:] + turned * slopes[0] + BIAS_STEP * bias
-        logits -= silence
+        logits -= exempt_offset
         among = log_softmax(np.hstack([logits, rival]), axis=1)[:, :-1]
         own = counted * np.logaddexp(0, logits) - POSITIVE_WEIGHT * wanted * logits
-        value = OWN_SHARE * own.sum() - (wanted * among).sum() + prior * (slopes**2).sum()
+        value = LOGISTIC_WEIGHT * own.sum() - (wanted * among).sum() + prior * (slopes**2).sum()
         error = (
-            OWN_SHARE * (counted * expit(logits) - POSITIVE_WEIGHT * wanted)
+            LOGISTIC_WEIGHT * (counted * expit(logits) - POSITIVE_WEIGHT * wanted)
             + claimed * np.exp(among)
             - wanted
         )
@@ -91,7 +93,7 @@ def fit(
         return float(value), np.vstack([BIAS_STEP * error.sum(axis=0), gradient]).ravel().astype(float)
 
     lowest = np.full((2 + inputs.shape[1], kinds), -np.inf)
-    lowest[1 : 2 + bowls.shape[1]] = 0
+    lowest[1 : 2 + squares.shape[1]] = 0
     start, options = np.zeros(lowest.size), {"maxiter": STEPS}
     best = minimize(
         loss, start, jac=True, method="L-BFGS-B", bounds=Bounds(lowest.ravel()), options=options
@@ -99,10 +101,10 @@ def fit(
     rows = best.reshape(-1, kinds).T
     bias, turn_weight, slopes = BIAS_STEP * rows[:, 0], rows[:, 1] * turn_scale, rows[:, 2:]
 
-    from_zero, from_one = np.hsplit(slopes[:, : bowls.shape[1]] * bowl_scale, 2)
+    from_zero, from_one = np.hsplit(slopes[:, : squares.shape[1]] * square_scale, 2)
     weights = from_zero + from_one
     values = np.divide(from_one, weights, out=means.astype(float), where=weights > 0)
-    direction = slopes[:, bowls.shape[1] :] @ looks_scale.T * gain
+    direction = slopes[:, squares.shape[1] :] @ whitening.T * gain
     length = np.linalg.norm(direction, axis=1)
     at_prototype = (
         bias - slopes @ centre + turn_weight * turn_mean + length - (from_zero * values).sum(axis=1)
@@ -114,18 +116,18 @@ def fit(
     )
 
 
-def _whitening(appearance: Array, shares: Array) -> Array:
-    """A matrix that shrinks the directions in which regions of one kind differ among themselves.
+def _whitening(embeddings: Array, shares: Array) -> Array:
+    """(width, width): whitens embeddings by their covariance within kinds, with shrinkage.
 
-    The prior is even after it, so a pattern leans on what its examples share, and not on their light or pose.
+    The L2 penalty applies after it, so a pattern leans on what its examples share, and not on their light or pose.
     """
-    if not appearance.any():
-        return np.zeros((appearance.shape[1],) * 2, np.float32)
+    if not embeddings.any():
+        return np.zeros((embeddings.shape[1],) * 2, np.float32)
     kind = shares.argmax(axis=1)
     members = np.eye(shares.shape[1], dtype=np.float32)[kind]
-    within = appearance - (members.T @ appearance / np.maximum(members.sum(axis=0), 1)[:, None])[kind]
+    within = embeddings - (members.T @ embeddings / np.maximum(members.sum(axis=0), 1)[:, None])[kind]
     scatter = within.T @ within
-    floor = np.trace(scatter) / len(scatter) * (EVENNESS + FEW_REGIONS / len(appearance)) + 1e-6
+    floor = np.trace(scatter) / len(scatter) * (SHRINKAGE + FEW_REGIONS / len(embeddings)) + 1e-6
     matrix: Array = strtri(cholesky(scatter + floor * np.eye(len(scatter), dtype=np.float32)))[0]
     return matrix
 

@@ -129,9 +129,9 @@ def _checked(written: Written, averages: Array) -> Pattern:
             float(averages[NAMES.index(feature)]) if isinstance(value, str) else value,
             weight,
         )
-    if looks := written.appearance:
-        size = 2 * Recipe(looks.encoder).width
-        if len(looks.vector) != size or not np.isfinite(np.frombuffer(looks.vector, "<f2")).all():
+    if appearance := written.appearance:
+        size = 2 * Recipe(appearance.encoder).width
+        if len(appearance.vector) != size or not np.isfinite(np.frombuffer(appearance.vector, "<f2")).all():
             raise BadInput(f"The appearance vector of the pattern {name!r} is damaged. Export it again.")
     elif not written.scale and not any(weight for _, weight in features.values()):
         raise BadInput(f"The pattern {name!r} gives no feature a weight, so it would match everything.")

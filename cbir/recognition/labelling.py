@@ -55,6 +55,7 @@ def label(regions: Regions, library: Library) -> Array:
 
 
 def _narrowed(choice: Array, rows: Array, possibility: Array, library: Library) -> Array:
+    """The choices, each moved to a candidate that descends from it and is at least SPECIFIC, if there is one."""
     chosen = np.take_along_axis(rows, choice[..., None] % KEPT, 2)
     narrower = library.includes[chosen, rows] & (rows != chosen) & (possibility >= SPECIFIC)
     return np.where((choice < KEPT) & narrower.any(axis=2), narrower.argmax(axis=2), choice)

@@ -72,29 +72,29 @@ def learn(library: Library, evidence: Evidence, origin: Origin) -> Library:
 def learn_patterns(library: Library, evidence: Evidence, origin: Origin) -> Library:
     """The library, with a pattern for each of the evidence's kinds, fitted by the library's method."""
     used, method = evidence.shares.sum(axis=2) > 0, library.method
-    features, appearance = evidence.regions.features[used], evidence.regions.embeddings[used]
+    features, embeddings = evidence.regions.features[used], evidence.regions.embeddings[used]
     shares = evidence.shares[used]
     exempt = np.zeros(shares[:, 1:].shape, bool) if evidence.exempt is None else evidence.exempt[used]
-    if (
-        method.recogniser == "svm" and origin != "regions"
-    ):  # A few regions are too few to calibrate an SVM on.
+    # A few regions are too few to calibrate an SVM on.
+    if method.recogniser == "svm" and origin != "regions":
         from .svm import fit_svms
 
-        prototypes = fit_svms(appearance, shares, exempt)
+        prototypes = fit_svms(embeddings, shares, exempt)
     else:
-        rivals = best_rivals(library, evidence.names, features, appearance)
+        rivals = best_rivals(library, evidence.names, features, embeddings)
         balance = FINE_BALANCE if used.shape[1] > Recipe().capacity else BALANCE
-        named, looks = method.features != "appearance", method.features != "named"
-        if origin == "regions" and looks:  # A few regions say nothing of where a thing can be, or how large.
+        uses_named, uses_embeddings = method.features != "appearance", method.features != "named"
+        if origin == "regions" and uses_embeddings:
+            # A few regions say nothing of where a thing can be, or how large.
             features[:, SURFACE.stop :] = 0
-        prototypes = fit(features * named, appearance * looks, shares, exempt, rivals, balance)
+        prototypes = fit(features * uses_named, embeddings * uses_embeddings, shares, exempt, rivals, balance)
     return library.with_patterns(fitted_patterns(evidence.names, prototypes, library.encoder, origin))
 
 
-def best_rivals(library: Library, names: Sequence[str], features: Array, appearance: Array) -> Array:
+def best_rivals(library: Library, names: Sequence[str], features: Array, embeddings: Array) -> Array:
     """For each region, the best possibility among the patterns that are neither these nor their kin."""
     rivals = np.ones(len(library.patterns), bool)
     for name in names:
         rivals &= ~library.kin[library.rows(name)].any(axis=0)
-    best: Array = library.prototypes.possibility(features, appearance)[:, rivals].max(axis=1, initial=0)
+    best: Array = library.prototypes.possibility(features, embeddings)[:, rivals].max(axis=1, initial=0)
     return best

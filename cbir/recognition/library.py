@@ -30,6 +30,7 @@ Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class Appearance(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    # A pattern's prototype region embedding. Stored libraries and pattern files know it by this name.
     encoder: Encoder
     weight: Fraction
     vector: bytes  # A unit vector of little-endian float16.
@@ -199,7 +200,7 @@ class Library(msgspec.Struct, frozen=True, dict=True):
 
     @cached_property
     def evaluation(self) -> Array:
-        """The rules as tables over the patterns."""
+        """(3, patterns, patterns) in [−1, 1]: the rules as Millet's Eval, for above, right and inside."""
         members = {name: self.rows(name) for name in rule_names(self.active_rules)}
         return tables(self.active_rules, members, len(self.patterns))
 
@@ -214,14 +215,14 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         return groups
 
     def rows(self, name: str) -> Array:
-        """Where the members of a family stand among the patterns."""
+        """The indices in `patterns` of the pattern so named and of its descendants."""
         return np.flatnonzero(np.isin(self.ids, self.members(name)))
 
     @cached_property
     def prototypes(self) -> Prototypes:
         count, width = len(self.patterns), Recipe(self.encoder).width
         named = np.zeros((2, count, len(NAMES)), np.float32)
-        appearance = np.zeros((count, width), np.float32)
+        embeddings = np.zeros((count, width), np.float32)
         weight, midpoint, softness = np.zeros((3, count), np.float32)
         for row, pattern in enumerate(self.patterns):
             for name, value_and_weight in pattern.features.items():
@@ -229,14 +230,12 @@ class Library(msgspec.Struct, frozen=True, dict=True):
             if pattern.scale:
                 midpoint[row], softness[row] = pattern.scale.midpoint, pattern.scale.softness
             if pattern.appearance and pattern.appearance.encoder != self.encoder:
-                midpoint[row], softness[row] = (
-                    -1,
-                    1e-3,
-                )  # Kept for its own encoder, and near nothing meanwhile.
+                # It is kept for its own encoder. Meanwhile, this scale gives every region a possibility of 0.
+                midpoint[row], softness[row] = -1, 1e-3
             elif pattern.appearance:
-                appearance[row] = unit(np.frombuffer(pattern.appearance.vector, "<f2"))
+                embeddings[row] = unit(np.frombuffer(pattern.appearance.vector, "<f2"))
                 weight[row] = pattern.appearance.weight
-        prototypes = Prototypes(named[0], named[1], appearance, weight, midpoint, softness)
+        prototypes = Prototypes(named[0], named[1], embeddings, weight, midpoint, softness)
         usable = (p for p in self.patterns if not p.appearance or p.appearance.encoder == self.encoder)
         return beside_fitted(prototypes) if any(p.scale for p in usable) else prototypes
 

@@ -12,7 +12,8 @@ from .corrections import marked_share, mostly
 
 Box = tuple[float, float, float, float]
 
-# A region in a box is background if it looks this much more like the outside, and has a colour found there.
+# A region in a box is background if `in_box` gives it an excess above the first, and some region outside has
+# an RGB colour within the second of its own.
 BACKGROUND, SAME_COLOUR = 0.1, 0.1
 
 
@@ -33,15 +34,16 @@ def box_mask(box: Sequence[float], shape: tuple[int, ...]) -> Array:
 
 
 def in_box(analysis: Analysis, box: Box) -> tuple[Array, Array]:
-    """For each region, its share that is in the box, and how much more it looks like the outside than others there.
+    """Two arrays (regions,): each region's share that is in the box, and its excess similarity to the outside.
 
-    A box round a thing holds some background too, and that is how the two are told apart.
+    The excess is its embedding's best cosine with a region outside the box, less the lowest such among the
+    regions inside. A box round an object holds some background too, and this tells the two apart.
     """
-    area, looks = analysis.regions.area[0], analysis.regions.embeddings[0]
+    area, embeddings = analysis.regions.area[0], analysis.regions.embeddings[0]
     within = marked_share(analysis.region_map, box_mask(box, analysis.region_map.shape), len(area))
     outside = (area > 0) & ~mostly(within)
-    likeness = (looks @ looks[outside].T).max(axis=1, initial=0)
-    return within, likeness - likeness[mostly(within)].min()
+    cosines = (embeddings @ embeddings[outside].T).max(axis=1, initial=0)
+    return within, cosines - cosines[mostly(within)].min()
 
 
 def chosen_regions(analysis: Analysis, numbers: Sequence[int], box: Box | None) -> Array:

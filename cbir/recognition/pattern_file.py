@@ -68,7 +68,7 @@ def _cut_off(sign: str) -> BadInput:
 
 
 def _lost_its_scale(written: Written) -> bool:
-    """A fitted pattern ends with its scale. It is known by an appearance vector, or by weights of many digits."""
+    """A fitted pattern ends with its scale. It is known by its embedding, or by weights of many digits."""
     weights = [weight for _, weight in written.features.values() if weight < 1]
     many_digits = sum(weight != float(f"{weight:.3g}") for weight in weights)
     return not written.scale and bool(written.appearance or many_digits > len(weights) / 2)

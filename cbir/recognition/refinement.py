@@ -21,15 +21,15 @@ TIE = 1e-3  # Small enough to decide only among equal sums, where the most possi
 
 # The learnt variant. These were chosen by cross-validation on the training photos of three sets.
 RULE_WEIGHT = 2.0
-LIKENESS = 9.0  # How sharply a region attends to those that look most like it.
-SURE = 3.0  # In log-odds: no look-alike counts for more than this, either way.
-SUPPORT_WEIGHT = 0.7  # In log-odds, when all its look-alikes are surely of one kind.
-ELSEWHERE_WEIGHT, TRACE = 0.1, 0.02  # For each factor of e in a kind's area elsewhere, counted from this.
-SMALL_BENEFIT = 0.4  # Of the doubt, in log-odds.
-LARGE_BENEFIT = {
-    "patterns": 0.0,
-    "svm": -0.8,
-}  # Millet's threshold and weighted positives are generous already.
+ATTENTION_SHARPNESS = 9.0  # A region attends to another in proportion to area × exp(this × their cosine).
+SURE = 3.0  # In log-odds: no attended region counts for more than this, either way.
+SUPPORT_WEIGHT = 0.7  # In log-odds, when all the regions that it attends to are surely of one kind.
+# A candidate gains ELSEWHERE_WEIGHT × log(its kind's area in the rest of the photo + AREA_SMOOTHING) in log-odds.
+ELSEWHERE_WEIGHT, AREA_SMOOTHING = 0.1, 0.02
+# Added to the log-odds that a region is of a known kind. The SVM's is negative, since Millet's threshold and
+# weighted positives are generous already.
+SMALL_REGION_BIAS = 0.4
+LARGE_REGION_BIAS = {"patterns": 0.0, "svm": -0.8}
 FLOOR = 0.1  # No support makes a label of a candidate less possible than this.
 
 
@@ -66,7 +66,8 @@ def _by_learnt_rules(
     """A hypothesis scores its own log-odds too, so that rules tip close calls and don't overrule sure ones."""
     area, odds = regions.area[..., None], log_odds(possibility)
     attention = (
-        np.exp(LIKENESS * (regions.embeddings @ regions.embeddings.swapaxes(1, 2))) * regions.area[:, None]
+        np.exp(ATTENTION_SHARPNESS * (regions.embeddings @ regions.embeddings.swapaxes(1, 2)))
+        * regions.area[:, None]
     )
     np.einsum("pii->pi", attention)[...] = 0
     attention /= np.maximum(attention.sum(axis=2, keepdims=True), 1e-9)
@@ -76,10 +77,10 @@ def _by_learnt_rules(
     votes = (rows[:, :, None] == rows[:, None, :, :1]) * possibility[:, None, :, :1]
     support = (attention[:, :, None] @ votes)[:, :, 0]
     elsewhere = (regions.area[:, None, None] @ votes)[:, :, 0] - area * possibility * (rows == rows[..., :1])
-    backing = SUPPORT_WEIGHT * support + ELSEWHERE_WEIGHT * np.log(elsewhere.clip(min=0) + TRACE)
-    # A large region can speak for itself. A small one is often doubtful only for lying on a border.
+    backing = SUPPORT_WEIGHT * support + ELSEWHERE_WEIGHT * np.log(elsewhere.clip(min=0) + AREA_SMOOTHING)
+    # Only small regions get this support: their possibility is often low only because they lie on a border.
     odds = odds + backing * (area <= LARGE)
-    known += np.where(area <= LARGE, SMALL_BENEFIT, LARGE_BENEFIT[library.method.recogniser])
+    known += np.where(area <= LARGE, SMALL_REGION_BIAS, LARGE_REGION_BIAS[library.method.recogniser])
     own = _with_unknown(
         np.where(possibility >= FLOOR, area * (odds - odds.max(axis=2, keepdims=True) + known), -np.inf)
     )
@@ -91,7 +92,7 @@ def _by_learnt_rules(
 def _solve(
     area: Array, own: Array, rows: Array, possibility: Array, degrees: Array, evaluation: Array
 ) -> tuple[Array, Array]:
-    """The best choice, and what each candidate would add to it.
+    """The best hypotheses, (photos, regions), and what each candidate would add to C, (photos, regions, KEPT).
 
     The large regions are solved together. Each small one then takes what suits it best beside them.
     """

@@ -9,7 +9,7 @@ ENCLOSED = 0.75  # A boat that has water along this much of its outline is wholl
 
 
 def inside(border_share: Array, boxes: Array, others: Array) -> Array:
-    """How far one thing is inside another: it borders it on most sides, and lies within its box."""
+    """The degree in [0, 1] to which one thing is inside another: bordered by it on most sides, and in its box."""
     shared = np.minimum(boxes[..., 2:], others[..., 2:]) - np.maximum(boxes[..., :2], others[..., :2])
     sides = np.maximum(boxes[..., 2:] - boxes[..., :2], 1e-6)
     within = shared.clip(min=0) / sides
@@ -28,7 +28,7 @@ def region_degrees(regions: Regions) -> Array:
 
 
 def area_weighted(degrees: Array, area: Array) -> Array:
-    """Directions count by both regions' areas, and inside by the inner one's."""
+    """`region_degrees`, with above and right times both regions' areas, and inside times the inner one's."""
     weighted: Array = degrees * area[:, None, :, None]
     weighted[:, :2] *= area[:, None, None, :]
     return weighted

@@ -23,7 +23,9 @@ PARTS: dict[Relation, tuple[tuple[int, bool], ...]] = {
     "surrounds": ((INSIDE, True),),
 }
 
-DOUBT = 0.05  # In photos: what is seen or expected less than this makes no rule. Chosen by cross-validation.
+# Added to what is seen and to what is expected, in photos, so that rare pairs make no rule. Chosen by
+# cross-validation.
+SMOOTHING = 0.05
 WEAKEST = -0.3  # Milder conflicts change no label, and would make the rules too long to read.
 
 
@@ -100,7 +102,7 @@ def learn_rules(degrees: Array, kinds: Array, names: Sequence[str]) -> list[Rule
     total = seen.sum(axis=(1, 2), keepdims=True) + 1e-12
     often = (seen.sum(axis=1) + seen.sum(axis=2)) / (2 * total[:, 0])
     expected = total * often[:, :, None] * often[:, None, :]
-    values = (seen - expected) / (seen + expected + 2 * DOUBT * total / len(kinds))
+    values = (seen - expected) / (seen + expected + 2 * SMOOTHING * total / len(kinds))
     relations: tuple[Relation, ...] = ("above", "beside", "inside")
     return [
         Rule(names[one], relations[part], names[other], round(float(values[part, one, other]), 2))

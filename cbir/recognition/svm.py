@@ -1,6 +1,6 @@
 """Millet's recogniser (section 2): one binary probabilistic SVM for each class, with positives weighted 3.
 
-The kernel is linear on unit appearance vectors, which for histograms is Hellinger's kernel. Such an
+The kernel is linear on unit region embeddings, which for histograms is Hellinger's kernel. Such an
 SVM's probability is a scaled distance to a prototype, so it is stored and run as any pattern is.
 """
 
@@ -18,12 +18,12 @@ FOLDS = 3
 PURE = 0.5  # A region is a positive of the class that has this share of it.
 
 
-def fit_svms(appearance: Array, shares: Array, exempt: Array) -> Prototypes:
+def fit_svms(embeddings: Array, shares: Array, exempt: Array) -> Prototypes:
     """The arguments are as for `fit`."""
     lines = []
-    for kind, silent in zip(shares[:, 1:].T, exempt.T, strict=True):
-        purity = (kind / shares.sum(axis=1))[~silent]
-        lines.append(_probability_line(appearance[~silent], purity >= min(PURE, purity.max())))
+    for kind, left_out in zip(shares[:, 1:].T, exempt.T, strict=True):
+        purity = (kind / shares.sum(axis=1))[~left_out]
+        lines.append(_probability_line(embeddings[~left_out], purity >= min(PURE, purity.max())))
     slopes, intercepts = np.array([line[0] for line in lines]), np.array([line[1] for line in lines])
     # On unit vectors, slope · o + intercept = |slope| + intercept − |slope| / 2 · (o − prototype)².
     length, none = np.linalg.norm(slopes, axis=1) + 1e-6, np.zeros((len(lines), len(NAMES)))

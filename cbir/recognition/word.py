@@ -13,8 +13,8 @@ UNSUITED = 0.015  # In cosines below a word's usual one: the step that is one un
 @dataclass(frozen=True, eq=False)
 class Word:
     pattern: Pattern
-    embedding: Array
-    usual: float  # Nearly every photo that holds the thing has an embedding at least this near the word's.
+    embedding: Array  # The word's text embedding.
+    usual: float  # Nearly every photo that holds the thing has an image embedding with at least this cosine.
 
     def unsuitability(self, cosines: Array) -> Array:
         """The log-odds against the word, in photos whose image embeddings have these cosines with it."""

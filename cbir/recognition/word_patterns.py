@@ -24,11 +24,11 @@ PARENT_SHARE = 0.6  # Of a word's regions, that another pattern must hold to be 
 NAMES_OFFERED = 3
 
 
-def word_pattern(word: str, text: Array, regions: Regions, embeddings: Array) -> Word:
-    """`text` is the word's embedding, and `embeddings` are those of the photos that `regions` come from."""
+def word_pattern(word: str, text: Array, regions: Regions, image_embeddings: Array) -> Word:
+    """`text` is the word's text embedding, and `image_embeddings` are those of the photos that `regions` come from."""
     crossing, used = bridge(), regions.area > SMALLEST
-    margins = crossing.margins(regions.embeddings, embeddings, text)
-    cosines = (crossing.centred(embeddings) + crossing.mean_embedding) @ text
+    margins = crossing.margins(regions.embeddings, image_embeddings, text)
+    cosines = (crossing.centred(image_embeddings) + crossing.mean_embedding) @ text
     best = np.where(used, margins, -np.inf).max(axis=1)
     usual = _usual_cosine(best, cosines)
     own = margins - np.maximum(usual - cosines, 0)[:, None] / UNSUITED
@@ -37,8 +37,8 @@ def word_pattern(word: str, text: Array, regions: Regions, embeddings: Array) ->
     fits, count = expit(np.concatenate([own[used], others]) + SLACK)[:, None], len(others)
     area = np.concatenate([regions.area[used], np.full(count, REFERENCE_PHOTOS / count)])
     shares = np.hstack([1 - fits, fits]) * area[:, None] + 1e-9
-    appearance = np.vstack([regions.embeddings[used], crossing.reference])
-    prototypes = fit(np.zeros((len(area), len(NAMES)), np.float32), appearance, shares)
+    region_embeddings = np.vstack([regions.embeddings[used], crossing.reference])
+    prototypes = fit(np.zeros((len(area), len(NAMES)), np.float32), region_embeddings, shares)
     return Word(fitted_patterns([word], prototypes, "dinov2", "word")[0], text, usual)
 
 
@@ -66,9 +66,9 @@ def with_parent(pattern: Pattern, library: Library, regions: Regions, labels: Ar
     return replace(pattern, parent=min(broad, key=lambda name: len(library.members(name)), default=None))
 
 
-def group_names(appearance: Array, embeddings: Array, library: Library) -> list[str]:
-    """The likeliest nouns that the library lacks, for some like regions. Each comes with its photo's embedding."""
+def group_names(region_embeddings: Array, image_embeddings: Array, library: Library) -> list[str]:
+    """The likeliest nouns that the library lacks, for similar regions, each with its photo's image embedding."""
     crossing = bridge()
-    scores = crossing.noun_scores(appearance[:, None], embeddings).mean(axis=(0, 1))
+    scores = crossing.noun_scores(region_embeddings[:, None], image_embeddings).mean(axis=(0, 1))
     nouns = crossing.nouns[np.argsort(-scores)].tolist()
     return list(islice((noun for noun in nouns if not library.members(noun)), NAMES_OFFERED))

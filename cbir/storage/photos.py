@@ -29,7 +29,7 @@ class NewPhoto:
 
 @dataclass(frozen=True)
 class Analyses:
-    """What a recipe makes of some photos."""
+    """The analyses of some photos, in the form that is stored. Each field has an entry for each id."""
 
     ids: list[int]
     regions: Regions

@@ -84,7 +84,7 @@ class Sources:
             if around:
                 session.run("hand_files_over", source=source.id, heir=around[-1].id)
             session.run("drop_source", path=os.fsencode(root))
-            session.run("drop_orphaned_photos")
+            session.run("purge_orphaned_photos")
         return around[-1] if around else None
 
     def follow_home(self, downloads: Path) -> None:

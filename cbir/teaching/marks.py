@@ -86,17 +86,17 @@ def fit_to_marks(
 
     for name in names:
         pattern, marks = library.current(name), []
-        said: dict[bytes, Array] = {}
+        taken_by_picture: dict[bytes, Array] = {}
         kin = {
             p.name
             for p in library.patterns
             if pattern and (name in library.lineage(p) or p.name in library.lineage(pattern))
         }
-        for mark, analysis, chosen in reversed(annotations):  # The latest word on a region stands.
+        for mark, analysis, chosen in reversed(annotations):  # A region's latest mark overrules earlier ones.
             if mark.name == name or (mark.kind != "counter" and mark.name not in kin):
-                settled = said.setdefault(analysis.region_map.tobytes(), np.zeros_like(chosen))
-                area = analysis.regions.area[0] * (chosen & ~settled)
-                settled |= chosen
+                taken = taken_by_picture.setdefault(analysis.region_map.tobytes(), np.zeros_like(chosen))
+                area = analysis.regions.area[0] * (chosen & ~taken)
+                taken |= chosen
                 marks.append(Marked(analysis.regions, area, mark.name == name and mark.kind != "counter"))
         if any(mark.area.any() for mark in marks):
             library = learn_from_regions(library, name, marks, sample)

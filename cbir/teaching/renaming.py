@@ -31,7 +31,7 @@ def rename_annotations(session: Session, pattern: Pattern, new_name: str) -> Non
 
 
 def update_saved_searches(session: Session, before: Library, after: Library) -> None:
-    """Where a name is about to stop embedding its pattern, write the pattern's present name in its place."""
+    """Where a name is about to stop referring to its pattern, write the pattern's present name in its place."""
     move = Move(before, after)
     for name, text in session.rows("lock_saved_queries"):
         query = json.loads(text)

@@ -1,6 +1,6 @@
 """Analyse a collection again by another recipe, while search goes on with the old analyses.
 
-Vectors of two encoders can't be compared. So the new analyses are set aside as the daemon makes them, and take
+Embeddings of two encoders can't be compared. So the new analyses are set aside as the daemon makes them, and take
 over in one transaction, together with the library that is fitted to them.
 """
 

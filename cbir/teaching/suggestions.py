@@ -26,13 +26,13 @@ def suggest(session: Session, state: State) -> list[Suggestion]:
     ids, regions, labels = sample_photos(session, state, SURVEY)
     unknown = (labels["label"] == 0) & ~labels["corrected"] & (regions.area >= SMALLEST_UNKNOWN)
     photo, region = np.argwhere(unknown)[np.argsort(-regions.area[unknown])[:MOST_UNKNOWN]].T
-    appearance, suggestions = regions.embeddings[photo, region], []
-    for count, examples in unknown_groups(appearance, photo):
+    region_embeddings, suggestions = regions.embeddings[photo, region], []
+    for count, examples in unknown_groups(region_embeddings, photo):
         parts = [Part(ids[photo[rows[0]]], tuple(region[rows].tolist())) for rows in examples]
         names = []
         if state.recipe.encoder == "dinov2":
             shown = np.concatenate(examples)
-            embeddings = load_vectors(session, "image_embedding", [ids[row] for row in photo[shown]])
-            names = group_names(appearance[shown], embeddings, state.library)
+            image_embeddings = load_vectors(session, "image_embedding", [ids[row] for row in photo[shown]])
+            names = group_names(region_embeddings[shown], image_embeddings, state.library)
         suggestions.append(Suggestion(count, parts, names))
     return suggestions

@@ -31,14 +31,15 @@ WITH gone AS (
 -- include: purge_gone
 
 -- name: purge_gone
+-- Ends a WITH clause whose `gone` lists photo ids: deletes all that was computed of them, and tells the caches.
 no_analysis AS (DELETE FROM analysis WHERE photo_id IN (SELECT id FROM gone)),
 no_thumbnail AS (DELETE FROM thumbnail WHERE photo_id IN (SELECT id FROM gone)),
 no_embedding AS (DELETE FROM image_embedding WHERE photo_id IN (SELECT id FROM gone)),
 not_queued AS (DELETE FROM embedding_queue WHERE photo_id IN (SELECT id FROM gone))
 SELECT restamp('{descriptor, image_embedding, object}', array_agg(id)) FROM gone
 
--- name: drop_orphaned_photos
--- First the offline paths of files that have turned up elsewhere. Only the same file, and no copy, has the same
+-- name: purge_orphaned_photos
+-- Forget the offline paths of files that have turned up elsewhere. Only the same file, and no copy, has the same
 -- time of change. Where a folder has vanished from a disk that is there, a later copy is taken for a move too.
 WITH moved AS (
     DELETE FROM location AS old USING source
@@ -49,10 +50,10 @@ WITH moved AS (
     RETURNING old.archive_id
 )
 UPDATE location SET changed = -1 WHERE id IN (SELECT archive_id FROM moved);  -- If it comes back, it is read again.
--- A photo with no file goes out of sight.
+-- A photo with no file is orphaned, which hides it from searches.
 UPDATE photo SET orphaned = true, pixels = (SELECT sha256(jpeg) FROM thumbnail WHERE photo_id = id)
 WHERE NOT orphaned AND NOT EXISTS (SELECT FROM location WHERE photo_id = photo.id);
--- Its picture and its analysis go too, unless a waiting file of its size may be it, its own file is being
+-- Its thumbnail and analysis are purged, unless a waiting file of its size may be it, its own file is being
 -- rewritten, or a saved search names it.
 WITH gone AS (
     UPDATE photo SET purged = true, taken = NULL

@@ -108,7 +108,7 @@ def contents(photos):
         regions = [(region.label, region.features) for region in seen.regions]
         found[photo.path] = regions, seen.region_map.tolist(), photos.thumbnail(photo.id)
     with photos.database.transaction() as session:
-        rows = "SELECT vector::text, codes FROM appearance JOIN descriptor USING (photo_id)"
+        rows = "SELECT vector::text, codes FROM region_embedding JOIN descriptor USING (photo_id)"
         return found, photos.skipped(), sorted(session.connection.execute(rows))
 
 

@@ -153,5 +153,5 @@ def delete_search(body: SearchName) -> Done:
     with collection().database.transaction() as session:
         session.run("lock_photos")
         session.run("drop_saved_search", name=tidy(body.name))
-        session.run("drop_orphaned_photos")  # It may have kept a deleted example.
+        session.run("purge_orphaned_photos")  # It may have kept a deleted example.
     return Done()
