@@ -6,9 +6,7 @@ from collections.abc import Container, Iterator
 
 from .excludes import Excludes
 
-Stamp = tuple[
-    int, int, int
-]  # Size, and the times of the last change to content and to anything, in nanoseconds.
+Stamp = tuple[int, int, int]  # A file's size, and its mtime and ctime in nanoseconds.
 LATEST = 2**63 - 1
 
 

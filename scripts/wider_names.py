@@ -13,10 +13,8 @@ from cbir.arrays import Array
 from cbir.recognition.learning import Evidence, learn_patterns
 from cbir.recognition.library import Library, Pattern
 
-SURELY, PERHAPS = (
-    0.84,
-    0.7,
-)  # Cosines to the nearest named region: one of that kind too, and no evidence either way.
+# Cosines with the nearest named region. Above the first, a region is a positive; below the second, a negative.
+SURELY, PERHAPS = 0.84, 0.7
 NAMED_WEIGHT = 0.25  # In photos, for each named region.
 OTHERS = 9000  # Unnamed regions that a pattern is told apart from.
 

@@ -1,4 +1,4 @@
-"""The distance between two colours, as people remember them."""
+"""The distance between two colours, weighted for colours that are drawn from memory."""
 
 import numpy as np
 

@@ -19,10 +19,9 @@ NOISE = 3.0  # Grey levels a pixel. A weaker gradient may be the work of JPEG at
 MOST_MISMATCH = 0.25  # In a copy's worst window. Windows with unrelated detail come to about 1.
 MOST_TOTAL_MISMATCH = 0.15  # Over all of a copy. This one catches faint detail, such as clouds.
 LEAST_DETAIL = 0.5  # Grey levels a pixel, across and down. Plain sky has less, and fits any other sky.
-TONE_POINTS, TONE_SMOOTHING = (
-    33,
-    9,
-)  # Quantiles, and grey levels: enough to follow a gamma curve, or clipping.
+# Histogram matching uses this many quantiles, smoothed over this many grey levels: enough to follow a gamma
+# curve, or clipping.
+TONE_POINTS, TONE_SMOOTHING = 33, 9
 
 ALIGNED_AT = (64, 160)  # Longer sides, coarse to fine. The first is the side at which crops are found.
 ALIGNMENT_STEPS = 3  # Each takes away most of an error of a pixel.

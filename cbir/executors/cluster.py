@@ -27,9 +27,8 @@ class Cluster:
             raise BadInput(
                 '--cluster needs Dask. Install cbir with its extra: pip install ".[cluster]"'
             ) from error
-        warnings.filterwarnings(
-            "ignore", "Sending large graph"
-        )  # A file has to travel, and this way it is sent again.
+        # A file's bytes travel inside its task, so that Dask can send them again if a worker is lost.
+        warnings.filterwarnings("ignore", "Sending large graph")
         try:
             self._client: Any = Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:

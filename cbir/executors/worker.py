@@ -24,9 +24,8 @@ def work() -> None:
     runtime.is_worker = True
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A library that prints must not garble the answers.
-    importlib.import_module(
-        "..analysis.analyse", __package__
-    )  # Now, while the first file is still being found.
+    # The slow imports are done now, while the parent is still finding the first file.
+    importlib.import_module("..analysis.analyse", __package__)
 
     def send(answer: object) -> None:
         pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)

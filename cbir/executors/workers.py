@@ -84,9 +84,8 @@ class Workers:
         if task not in self._prepared:
             if not self._prepared:
                 self._accelerator = find_gpu()
-            task.prepare(
-                quantised=not self._accelerator
-            )  # Here, so that a download shows its progress, and fails once.
+            # Models are fetched here and not in each worker, so that a download shows its progress, and fails once.
+            task.prepare(quantised=not self._accelerator)
             self._prepared.add(task)
         future: Future[Result] = Future()
         self._jobs.put((future, task, data))

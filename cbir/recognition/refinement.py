@@ -102,10 +102,8 @@ def _solve(
         _with_unknown(rows)[photos, largest],
         (_with_unknown(possibility) * large[..., None])[photos, largest],
     )
-    outward, inward = (
-        degrees[photos, :, :, largest],
-        degrees[photos, :, largest],
-    )  # (photos, large, relations, all)
+    # Each is (photos, large regions, relations, regions).
+    outward, inward = degrees[photos, :, :, largest], degrees[photos, :, largest]
     among = np.take_along_axis(inward, largest[:, None, None], axis=3).swapaxes(1, 2)
     joint = maximise(own[photos, largest], pair_scores(*leaders, among, evaluation))
     chosen, weight = (np.take_along_axis(values, joint[..., None], axis=2)[..., 0] for values in leaders)

@@ -1,5 +1,5 @@
 -- name: add_annotation
--- It takes the place of an earlier one about the very same part, unless both only say what that is not.
+-- It replaces an earlier annotation of the very same part, unless their names differ and either is a counter-example.
 WITH replaced AS (
     DELETE FROM annotation
     WHERE hash = %(hash)s AND mask = %(mask)s AND (kind = 'set') = (%(kind)s = 'set')
