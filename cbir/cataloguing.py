@@ -78,7 +78,9 @@ def relabel_photos(session: Session, states: StateCache, ids: Sequence[int]) -> 
 
 def fill_objects(database: Database, states: StateCache, progress: Progress) -> None:
     """Make the objects of photos that lack them, as after a migration. Their labels are kept."""
-    _in_batches(database, states, "photos_without_objects", _make_objects, partial(progress, "Indexing"))
+    if _in_batches(database, states, "photos_without_objects", _make_objects, partial(progress, "Indexing")):
+        with database.own_session() as session:
+            session.run("vacuum_objects")
 
 
 def _make_objects(session: Session, states: StateCache, ids: Sequence[int]) -> None:
@@ -94,12 +96,13 @@ def _in_batches(
     query: str,
     work: Callable[[Session, StateCache, Sequence[int]], None],
     progress: Callable[[int, int], None],
-) -> None:
+) -> int:
+    """Work on the photos that the query lists, and return how many they are."""
     with database.transaction() as session:
         state = states.get(session)
         ids = sorted(session.column(query, version=state.version))
     if not ids:
-        return
+        return 0
     size, done = REGIONS_AT_ONCE // state.recipe.capacity, 0
 
     def one_batch(start: int) -> int:
@@ -111,3 +114,4 @@ def _in_batches(
         for count in pool.map(one_batch, range(0, len(ids), size)):
             done += count
             progress(done, len(ids))
+    return done

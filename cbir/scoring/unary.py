@@ -203,10 +203,9 @@ def _look_up(
         if len(odds):
             cost += tables[BY_PROTOTYPE, _level(odds[row] * np.float32(PER_ODDS) + np.float32(LEVELS / 2))]
         costs[row] += cost
+    squeeze, weighted = np.float32(1 / (cap * cap)), np.float32(weight)
     for row in range(len(costs)):  # On its own, this loop is vectorised.
-        costs[row] *= np.float32(weight) / np.sqrt(
-            np.float32(1) + np.float32(cap**-2) * costs[row] * costs[row]
-        )
+        costs[row] *= weighted / np.sqrt(np.float32(1) + squeeze * costs[row] * costs[row])
     for row in range(len(costs) if credit else 0):
         costs[row] -= np.float32(credit) * SALIENCES[facts[row].salience]
 

@@ -20,7 +20,8 @@ FIRST_TIER, GROWTH = (
     20,
     4,
 )  # Photos are settled in tiers: a default page, then this many times more each time.
-FIRST_BATCH, LARGEST_BATCH = 64, 2048  # Photos that are re-ranked at once. The latter bounds memory.
+FIRST_BATCH = 64  # Candidates that are re-ranked before the rule is first tried.
+AT_ONCE = 512  # Photos whose rows are read together, which bounds memory.
 DEEPEST = (
     1000  # For each photo settled, at most this many are re-ranked. That bounds the time of a hopeless query.
 )
@@ -35,8 +36,10 @@ def estimates(terms: Terms) -> Array:
 
 def costs(terms: Terms, ids: Array) -> Array:
     order, total = np.argsort(ids), np.zeros(len(ids), np.float32)
-    for weight, term in terms if len(ids) else []:
-        total[order] += np.float32(weight) * term.costs(ids[order]).astype(np.float32)
+    for start in range(0, len(ids), AT_ONCE):
+        batch = order[start : start + AT_ONCE]
+        for weight, term in terms:
+            total[batch] += np.float32(weight) * term.costs(ids[batch]).astype(np.float32)
     return total
 
 
@@ -57,7 +60,7 @@ def ranked(terms: Terms, candidates: Candidates) -> Iterator[list[tuple[float, i
             lacking = round(OVERSAMPLING * np.quantile(best, DEPTH_QUANTILE)) - len(ids)
             wanted = max(lacking, FIRST_BATCH) * (lacking > 0)
         if wanted:
-            new = candidates.take(min(wanted, LARGEST_BATCH), most)
+            new = candidates.take(wanted, most)
             ids, found = np.append(ids, new), np.append(found, costs(terms, new))
             is_open = np.append(is_open, np.isfinite(found[len(is_open) :]))
         elif len(best):

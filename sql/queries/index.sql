@@ -36,6 +36,10 @@ DELETE FROM object WHERE
 -- name: photos_without_objects
 SELECT photo_id FROM object WHERE salience IS NULL
 
+-- name: vacuum_objects
+-- Or each search would also read the pages of the empty rows that were replaced.
+VACUUM (ANALYZE) object
+
 -- name: descriptors
 SELECT photo_id, halfvec_send(vector) FROM descriptor WHERE
 -- include: among
