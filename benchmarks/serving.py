@@ -1,6 +1,5 @@
-"""A running server at 10,000 photos: the search command beside rclip's, memory with words on, and many clients."""
+"""A running server at 10,000 photos: the search command beside rclip's, and memory with words on."""
 
-import itertools
 import os
 import shutil
 import sqlite3
@@ -8,17 +7,16 @@ import statistics
 import subprocess
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import psutil
-from harness import CBIR, heading, linked, machine, rclip_parser, row, run, serving, timed
-from queries import filtered, queries
+from harness import heading, linked, machine, rclip_parser, row, run, serving, timed
+from queries import queries
 from synthetic import large, public_photos
 
-SIZE, CLIENTS, SECONDS = 10_000, 8, 120
+SIZE = 10_000
 
 
 def beside_rclip(photos, examples):
@@ -59,30 +57,6 @@ def memory(server):
     return sum(process.memory_full_info().pss for process in family if process.name() != "postgres") / 1e6
 
 
-def many_clients(photos, call, bodies):
-    folders = [options.data / name for name in ("corel1k", "ade20k-landscapes", "holidays")]
-    deadline, turns = time.monotonic() + SECONDS, itertools.cycle(bodies)
-
-    def client(_):
-        return [timed(call, "search", next(turns)) for _ in iter(lambda: time.monotonic() < deadline, False)]
-
-    environment = os.environ | {"CBIR_HOME": str(photos.home)}
-    with subprocess.Popen([*CBIR, "ingest", *folders], env=environment, stderr=subprocess.DEVNULL) as ingest:
-        try:
-            with ThreadPoolExecutor(CLIENTS) as clients:
-                times = np.concatenate(
-                    list(clients.map(client, range(CLIENTS)))
-                )  # An error ends the benchmark.
-            added = photos.status().photos - SIZE
-            assert ingest.poll() is None
-        finally:
-            ingest.terminate()
-    for folder in folders:
-        photos.sources.remove(folder)
-    median, worse = 1000 * np.percentile(times, [50, 95])
-    return f"{len(times):,} answers, no error, {added} ingested; median {median:.0f} ms, 95th percentile {worse:.0f}"
-
-
 if __name__ == "__main__":
     options = rclip_parser(__doc__).parse_args()
     print(machine())
@@ -108,9 +82,3 @@ if __name__ == "__main__":
             "Memory of all of `cbir serve` but Postgres, MB: words off; on",
             f"{used['off']:.0f}; {used['on']:.0f}",
         )
-        bodies = [body for group in zip(*kinds.values(), strict=False) for body in group]
-        with serving(photos.home, "--no-daemon") as (_, call):
-            row(
-                f"{CLIENTS} clients, all kinds of query, while ingesting",
-                many_clients(photos, call, bodies + filtered(bodies)),
-            )

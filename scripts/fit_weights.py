@@ -2,18 +2,21 @@
 
 Each labelled set's training photos are split in two. Patterns are taught on one half, and sketches of the other
 half are searched for among that half. No test photo is read. A coordinate search then lowers the mean logarithm
-of the sketched photo's rank, counted smoothly. It writes the new values into the file.
+of the sketched photo's rank, counted smoothly. It takes only the steps whose gain is clear of the noise, and
+writes the new values into the file.
 """
 
 import io
 import multiprocessing
 import re
 import sys
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 from scipy.special import expit
+from scipy.stats import sem
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "benchmarks"))
 
@@ -40,52 +43,67 @@ FITTED = {
     "colours": "COLOUR_ODDS COLOUR_SLOPE",
 }
 STEPS = (1.4, 1.18)  # The factors that each round tries, up and down.
-LEAST_GAIN = 0.001  # A smaller gain is within what another draw of the sketches would change.
+SIGNIFICANT = 3  # Standard errors, over photos, that a gain must exceed. Some fifty changes are tried.
 SOFTNESS = 0.05  # In standard deviations of a sketch's costs: a photo this close counts as partly ahead.
 
 
 def trials(folder):
-    """For each half of a set, and by kind: the sketched photo, the sketch, and what the scorer reads."""
+    """For each half of a set, and by kind: the sketched photo's name and place, the sketch, and what the scorer reads."""
     photos = open_set(folder)
     seen = list(analysed(photos, len(photos), Recipe(), quietly))
     for taught, held in (seen[::2], seen[1::2]), (seen[1::2], seen[::2]):
         library = learn(Library("dinov2"), gather(taught), "set")
         regions, masks = Regions.join([one.regions for _, one in held]), [one.mask for one, _ in held]
         table = object_table(range(len(held)), regions, label(regions, library), library)
+        names = [hash(one.data) for one, _ in held]
         by_key = {key: table.labelled[np.flatnonzero(table.keys == key)] for key in library.label_keys}
         for photo, drawn in (
             pair for kind in CONDITIONS.values() for pair in draw_sketches(masks, **kind)[::2]
         ):
             named = [(photos.names[kind], box) for kind, box in drawn if library.members(photos.names[kind])]
             if sought := [QueryObject(name, key=library.key(name), box=np.array(box)) for name, box in named]:
-                yield "labels", (photo, sought, table.salience, [(by_key[one.key], None) for one in sought])
+                yield (
+                    "labels",
+                    (
+                        names[photo],
+                        photo,
+                        sought,
+                        table.salience,
+                        [(by_key[one.key], None) for one in sought],
+                    ),
+                )
         pictures = [np.asarray(Image.open(io.BytesIO(one.data)).convert("RGB")) / 255 for one, _ in held]
         for photo, drawn in (
             pair for way in (picked, nearest_word) for pair in painted(masks, pictures, way)[::3]
         ):
             sought = [QueryObject(name, colour=parse_colour(name), box=np.array(box)) for name, box in drawn]
-            yield "colours", (photo, sought, table.salience, [(table.unlabelled, None)] * len(sought))
+            yield (
+                "colours",
+                (names[photo], photo, sought, table.salience, [(table.unlabelled, None)] * len(sought)),
+            )
 
 
-def loss(job):
+def losses(job):
+    """For each photo, the summed logarithms of its sketches' ranks."""
     kind, values = job
     vars(weights).update(values)
-    ranks = []
-    for photo, sought, salience, hypotheses in TRIALS[kind]:
+    found = Counter()
+    for name, photo, sought, salience, hypotheses in TRIALS[kind]:
         costs = Scorer(Sketch(sought, [])).match(salience, hypotheses).costs.clip(max=3)
-        ranks.append(0.5 + expit((costs[photo] - costs) / (SOFTNESS * costs.std() + 1e-9)).sum())
-    return float(np.log(ranks).mean())
+        found[name] += np.log(0.5 + expit((costs[photo] - costs) / (SOFTNESS * costs.std() + 1e-9)).sum())
+    return np.array(list(found.values()))
 
 
 def fit(kind, values, pool):
-    (least,) = pool.map(loss, [(kind, values)])
+    (least,) = pool.map(losses, [(kind, values)])
     for step in STEPS:
         for name in FITTED[kind].split():
             tried = [values | {name: float(f"{values[name] * factor:.2g}")} for factor in (step, 1 / step)]
-            found = pool.map(loss, [(kind, one) for one in tried])
-            if min(found) < least - LEAST_GAIN:
-                least, values = min(found), tried[np.argmin(found)]
-            print(f"{name} = {values[name]}: {least:.4f}", flush=True)
+            found = pool.map(losses, [(kind, one) for one in tried])
+            best = np.sum(found, axis=1).argmin()
+            if (gains := least - found[best]).mean() > SIGNIFICANT * sem(gains):
+                least, values = found[best], tried[best]
+            print(f"{name} = {values[name]}: {least.sum() / len(TRIALS[kind]):.4f}", flush=True)
     return values
 
 

@@ -78,10 +78,11 @@ def warm_up(photos: Collection) -> None:
         models.join()
         with suppress(CbirError), photos.database.transaction(snapshot=True) as session:
             index, recipe = photos.index, photos.states.get(session).recipe
-            index.labelled.get(session, recipe)
-            for blocks in index.codes.values():
+            for blocks in index.unlabelled, index.labelled, *index.codes.values():  # The largest reads first.
                 blocks.get(session, recipe)
-            index.unlabelled.get(session, recipe)
+        with suppress(CbirError):  # This loads the compiled loops, or compiles them on the first run.
+            photos.search(relations="red above blue")
+            photos.search(image=to_jpeg(Image.new("RGB", (64, 48))))
 
     models = threading.Thread(target=load_models)
     models.start()
