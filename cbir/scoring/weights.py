@@ -13,7 +13,7 @@ SCATTERED = 4.0  # For parts that don't touch.
 # Its place. Fitted.
 CENTRE_SPREAD = 0.1  # How far memory moves a box...
 SIZE_SPREAD = 0.22  # ...and scales it, in logarithms.
-SLACK = 0.07  # Added to each side, since the size of a thin thing is remembered no better than this.
+SLACK = 0.05  # Added to each side, since the size of a thin thing is remembered no better than this.
 OVERRUN = 0.08  # An edge that is drawn at the frame may be meant this far beyond it.
 TAIL = 10.0  # Student's degrees of freedom: a box that is far off is little worse than one that is well off.
 HOLLOW = 0.8  # For each factor of e by which an object fills less of the drawn box...
