@@ -19,19 +19,14 @@ from .grouping import components, distinct, packed, singles, ward_tree
 from .library import Library
 
 # These shape what is stored, so a change needs a migration. They were chosen on sketches of training photos.
-POSSIBLE, CERTAIN = (
-    0.1,
-    0.3,
-)  # A region this possible may be part of an object, and one this necessary surely is.
+POSSIBLE = 0.1  # A region this possible may be part of an object...
+CERTAIN = 0.3  # ...and one this necessary surely is.
 FIRM_JOIN = 0.2  # Two regions that share less than this of the shorter outline merely touch.
 ALONGSIDE = 0.05  # Of an object's outline, for a region to count among its neighbours.
 SALIENT = (0.03, 0.18)  # Areas, from an object that nobody draws to one that everybody does.
-HYPOTHESES, PLAUSIBLE = 6, 0.02  # For a label: how many are kept, and how plausible they must be.
-SAME_BOX = 14  # In 255ths. A hypothesis whose edges all lie this near a likelier one's adds nothing.
-COLOUR_WEIGHT, APART = (
-    3.0,
-    3.0,
-)  # In grouping: of colour beside a unit embedding, and for regions that don't touch.
+PIECE = 0.04  # Of the photo: the least region that is also offered alone, cut from its group.
+COLOUR_WEIGHT = 3.0  # In grouping: of colour, beside a unit embedding.
+APART = 3.0  # In grouping: the factor for regions that don't touch.
 LEVELS = (0.1, 0.2)  # The cuts of the tree whose groups are the main objects, as shares of the regions.
 
 
@@ -60,7 +55,7 @@ class Scene:
         return np.asarray(self._area / area * size * belief)
 
     def labelled(self, library: Library) -> tuple[Objects, Array]:
-        """The likeliest hypotheses for each label that is possible in each photo, and each row's label key."""
+        """The hypotheses for each label that is possible in each photo, and each row's label key."""
         photo, family, is_label, degrees = family_degrees(self._labels, library, POSSIBLE)
         possible, certain = is_label | (degrees[0] >= POSSIBLE), is_label & (degrees[1] > CERTAIN)
         shorter = np.minimum(self._outline[:, :, None], self._outline[:, None])
@@ -69,7 +64,8 @@ class Scene:
         others = [
             components(*pair) for pair in [(is_label, joined), (possible, touching), (certain, touching)]
         ]
-        table = np.hstack([connected, *others, singles(self._places) * possible, whole[:, None]])
+        pieces = singles(self._places) * (possible & (self._area[photo] >= PIECE))
+        table = np.hstack([connected, *others, pieces, whole[:, None]])
         row, column = distinct(table)
 
         objects, shares = self._measured(photo[row], bits := table[row, column], whole[row])
@@ -82,8 +78,7 @@ class Scene:
         found["odds"] = quantise(log_odds(possibility), facts.ODDS)
         found["necessity"] = quantise(necessity / np.maximum(possibility, 1e-9), FRACTIONS)
         found["consistency"] = quantise(consistency, facts.CONSISTENCIES)
-        kept = _likeliest(row, found, possibility)
-        return objects[kept], library.label_keys[family[row[kept]]]
+        return objects, library.label_keys[family[row]]
 
     def unlabelled(self) -> tuple[Objects, Array]:
         """The hypotheses that colours and embeddings are matched with, and which are main ones. Those come first."""
@@ -130,27 +125,3 @@ class Scene:
         found["cut"] = quantise((border * members(whole, self._places)).sum(axis=1), FRACTIONS)
         found["atoms"], found["neighbours"] = bits, packed(border >= ALONGSIDE)
         return Objects(photo, found), shares
-
-
-def _likeliest(row: Array, found: Array, possibility: Array) -> Array:
-    """Which hypotheses to keep, of those for each `row`: the most plausible, after non-maximum suppression.
-
-    The form of plausibility follows a logistic regression on which hypotheses fit the masks of training photos.
-    """
-    flaws, extent = (
-        FRACTIONS[found["cut"]] + FRACTIONS[found["scattered"]],
-        FRACTIONS[found["size"]] * possibility,
-    )
-    np.maximum.at(largest := np.full(len(row), 1e-9), row, extent)
-    plausibility = possibility * np.exp(-4 * flaws) * extent / largest[row]
-    order = np.lexsort((-plausibility, row))
-    rows, edges, is_kept = row[order], 255 * facts.boxes(found[order]), plausibility[order] >= PLAUSIBLE
-    for gap in range(1, 2 * HYPOTHESES):
-        is_kept[gap:] &= (rows[gap:] != rows[:-gap]) | (np.abs(edges[gap:] - edges[:-gap]) > SAME_BOX).any(
-            axis=1
-        )
-    kept = order[is_kept][
-        np.arange(is_kept.sum()) - np.searchsorted(rows[is_kept], rows[is_kept]) < HYPOTHESES
-    ]
-    borne = order[found["is_label"][order]]  # Filters and counts rely on a row for each label that is borne.
-    return np.union1d(kept, borne[np.diff(row[borne], prepend=-1) > 0])
