@@ -48,7 +48,7 @@ SOFTNESS = 0.05  # In standard deviations of a sketch's costs: a photo this clos
 
 
 def trials(folder):
-    """For each half of a set, and by kind: the sketched photo's name and place, the sketch, and what the scorer reads."""
+    """By kind, for each half of a set: a photo's name and place, a sketch of it, and what the scorer reads."""
     photos = open_set(folder)
     seen = list(analysed(photos, len(photos), Recipe(), quietly))
     for taught, held in (seen[::2], seen[1::2]), (seen[1::2], seen[::2]):

@@ -57,7 +57,7 @@ def waitress_server(app: Flask, listener: socket.socket) -> Any:
 
 
 def warm_up(photos: Collection) -> None:
-    """Start loading the models and the index, so that the first search doesn't wait for them.
+    """Start loading the models, the compiled loops and the index, so that the first search doesn't wait for them.
 
     The models go first, since each takes twice its size while it loads. Python waits for their thread before it
     exits, as ONNX Runtime would abort otherwise. A search will meet any error again, and report it.
@@ -73,16 +73,18 @@ def warm_up(photos: Collection) -> None:
 
                 image_embedding(blank)
                 text_embedding("")
+        from cbir.index.bounds import compile_loops
+
+        compile_loops()
 
     def load_index() -> None:
         models.join()
         with suppress(CbirError), photos.database.transaction(snapshot=True) as session:
             index, recipe = photos.index, photos.states.get(session).recipe
-            for blocks in index.unlabelled, index.labelled, *index.codes.values():  # The largest reads first.
+            index.labelled.get(session, recipe)
+            index.unlabelled.get(session, recipe)
+            for blocks in index.codes.values():
                 blocks.get(session, recipe)
-        with suppress(CbirError):  # This loads the compiled loops, or compiles them on the first run.
-            photos.search(relations="red above blue")
-            photos.search(image=to_jpeg(Image.new("RGB", (64, 48))))
 
     models = threading.Thread(target=load_models)
     models.start()

@@ -10,18 +10,19 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiled import compiled
+from ..recognition.facts import Objects, facts_type
 from ..recognition.quantisation import rotated
 from ..scoring.matching import Scorer
+from ..scoring.sketch import QueryObject, Sketch
 from ..scoring.unary import UnaryCost
 from ..threads import side_by_side
-from . import BLOCK
+from . import BLOCK, POSTING
 from .cache import Snapshot
 from .cells import cells, probed_runs
 from .hamming import sign_products
 
-Reader = Callable[
-    [int], tuple[Array, Array | None]
-]  # From a block's first id, to postings and their log-odds.
+# From a block's first id, to postings and their log-odds.
+Reader = Callable[[int], tuple[Array, Array | None]]
 # Unlabelled objects overlap, so several would take credit for the same salient thing. Any share of what is left
 # out gives a bound too, and this one gave the closest for sketches of colours.
 SHARED_CREDIT = 0.2
@@ -51,6 +52,13 @@ def sketch_bounds(scorer: Scorer, index: Snapshot) -> Array:
 
     side_by_side(scan, list(blocks))
     return scorer.normalised(totals, has_any)
+
+
+def compile_loops() -> None:
+    """Score a sketch against no photos. On a new installation, Numba takes seconds over that."""
+    scorer, postings = Scorer(Sketch([QueryObject("", key=0)], [])), np.frombuffer(b"", POSTING)
+    scorer.unary[0].bound(postings)
+    scorer.match(np.zeros(0, np.uint8), [(Objects(np.zeros(0, int), np.zeros(0, facts_type(1))), None)])
 
 
 def _reader(unary: UnaryCost, index: Snapshot) -> Reader:

@@ -46,7 +46,7 @@ class LabelPostings:
 class UnlabelledPostings:
     """A list for each cell of colour and place, and one of the main objects with their binary codes.
 
-    They are twice the size of all the rest of the index, so they wait in a nameless file.
+    They are as large as all the rest of the index and are needed less often, so they wait in a nameless file.
     """
 
     def __init__(self, session: Session, recipe: Recipe, first: int) -> None:

@@ -24,9 +24,8 @@ def filter_values(filters: Filters, library: Library) -> dict[str, Any]:
     return {
         "folders": [re.sub(rb"[\\%_]", rb"\\\g<0>", folder) + b"%" for folder in folders] or None,
         "first_path": min(folders, default=b"")[:INDEXED],
-        "last_path": max((folder[:-1] + b"0" for folder in folders), default=b"")[
-            :INDEXED
-        ],  # "0" follows "/".
+        # In bytes, "0" follows "/".
+        "last_path": max((folder[:-1] + b"0" for folder in folders), default=b"")[:INDEXED],
         "taken": _ranges(filters.taken, _period, "a date taken", "2019, 2019-06, 2019-06-30 or 2019..2021"),
         "pixels": _ranges(filters.size, _pixels, "a size", "small, medium, large, or megapixels as 2..12"),
         "shapes": [float(ORIENTATIONS[name]) for name in filters.orientation] or None,

@@ -23,7 +23,7 @@ PAIR = np.dtype(
 RELATIONS = ("above", "below", "right of", "left of", "beside", "inside", "surrounds")
 ASPECT = 4 / 3  # Of the frame that directions are measured in.
 SPREAD = (
-    0.015  # In squared sides of its box: the variance of an object's points that mimics Millet's histogram.
+    0.015  # The variance of an object's points, in squared sides of its box, that mimics Millet's angles.
 )
 ENCLOSED = 0.75  # A boat that has water along this much of its outline is wholly inside it.
 OPTIONS = 8  # The cheapest objects of a photo that are tried for each query object.

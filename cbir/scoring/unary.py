@@ -21,11 +21,8 @@ RIM = 0.005  # An edge this near the frame is drawn at it.
 # The rows of the tables over facts of one byte, and of those over LEVELS steps of other values.
 BY_SIZE, BY_CUT, BY_SCATTER, BY_ODDS, BY_NECESSITY, BY_CONSISTENCY = range(6)
 ACROSS, DOWN, BY_ERROR, BY_COLOUR, BY_PROTOTYPE = range(5)
-LEVELS, PER_ERROR, PER_ODDS = (
-    4096,
-    16,
-    128,
-)  # Steps in all, to a squared error of 1, and to a unit of log-odds.
+LEVELS = 4096  # Steps in each of the latter.
+PER_ERROR, PER_ODDS = 16, 128  # Steps to a squared error of 1, and to a unit of log-odds.
 STEPS, NO_TABLE = np.arange(LEVELS, dtype=np.float32), np.zeros(0, np.float32)
 
 
@@ -212,4 +209,4 @@ def _look_up(
 
 @compiled
 def _level(value: np.float32) -> np.uint32:
-    return np.uint32(min(max(np.int32(value), 0), LEVELS - 1))
+    return np.uint32(min(max(int(np.int32(value)), 0), LEVELS - 1))

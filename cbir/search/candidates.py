@@ -11,7 +11,7 @@ from ..query.filters import filter_values
 from ..query.request import Filters
 from ..recognition.library import Library
 
-CHECK_COST = 4  # Measured: Postgres checks one photo in the time that it lists this many that pass.
+CHECK_COST = 20  # Measured: Postgres checks one photo in the time that it lists this many that pass.
 LOOK_AHEAD = 4  # Candidates are picked this many batches at a time, since each picking scans all photos.
 
 
@@ -46,11 +46,8 @@ class Candidates:
         self._queue, self._estimates[ids] = self._queue[len(ids) :], np.inf
         if self._filters:
             passed = np.isin(ids, self._passing(np.sort(ids)))
-            ids, self._checked, self._passed = (
-                ids[passed],
-                self._checked + len(ids),
-                self._passed + passed.sum(),
-            )
+            self._checked, self._passed = self._checked + len(ids), self._passed + passed.sum()
+            ids = ids[passed]
         return ids
 
     def _ahead(self, count: int) -> Array:

@@ -87,10 +87,8 @@ class Planner:
                 vectors[row] = self._analysis(source).descriptor
             elif not vectors[row].any():
                 raise no_photo(source)
-        is_there, is_negative = (
-            vectors.any(axis=1),
-            np.array([negative for _, negative in given]),
-        )  # Marks may go.
+        is_there = vectors.any(axis=1)  # A marked photo may have gone since.
+        is_negative = np.array([negative for _, negative in given])
         if (is_there & ~is_negative).any() and query.balance.content and self._lexicon.covers_all:
             embeddings = load_vectors(self._session, "image_embedding", stored).copy()
             for row, (source, _) in enumerate(wholes):
@@ -137,10 +135,8 @@ class Planner:
     def _marked(self, example: Example) -> QueryObject:
         embedding, box = self._borrowed(example)
         need: Need = "forbidden" if example.negative else "required"
-        colour, place = (
-            parse_colour(example.colour) if example.colour else None,
-            box if example.where == "here" else None,
-        )
+        colour = parse_colour(example.colour) if example.colour else None
+        place = box if example.where == "here" else None
         return QueryObject("the example", need, colour=colour, prototype=like(embedding), box=place)
 
     def _borrowed(self, example: Example) -> tuple[Array, Array]:

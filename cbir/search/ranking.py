@@ -13,18 +13,11 @@ from .candidates import Candidates
 from .terms import Terms
 
 OVERSAMPLING = 2.0  # The least that gave every kind of query a recall of 0.95, at a million synthetic photos.
-DEPTH_QUANTILE = (
-    0.9  # Of the best photos' places among the candidates. One stray find doesn't double the work.
-)
-FIRST_TIER, GROWTH = (
-    20,
-    4,
-)  # Photos are settled in tiers: a default page, then this many times more each time.
+DEPTH_QUANTILE = 0.9  # Of the best photos' places among the candidates, so that one stray doesn't count.
+FIRST_TIER, GROWTH = 20, 4  # Photos are settled in tiers: a default page, then four times as many each time.
 FIRST_BATCH = 64  # Candidates that are re-ranked before the rule is first tried.
 AT_ONCE = 512  # Photos whose rows are read together, which bounds memory.
-DEEPEST = (
-    1000  # For each photo settled, at most this many are re-ranked. That bounds the time of a hopeless query.
-)
+DEEPEST = 1000  # The most that are re-ranked for each photo settled. It bounds the time of a hopeless query.
 
 
 def estimates(terms: Terms) -> Array:

@@ -32,3 +32,7 @@ ALTER TABLE object ALTER keys SET STORAGE EXTERNAL, ALTER labelled SET STORAGE E
     ALTER unlabelled SET STORAGE EXTERNAL, ALTER codes SET STORAGE EXTERNAL;
 CREATE INDEX object_unfilled ON object (photo_id) WHERE salience IS NULL;
 INSERT INTO object (photo_id) SELECT photo_id FROM labelling;
+
+-- The photos of one orientation are listed from the index alone.
+DROP INDEX photo_shape;
+CREATE INDEX photo_shape ON photo (sign(width - height)) INCLUDE (id, width, height);
