@@ -16,7 +16,7 @@ from cbir.search.plan import Planner
 from cbir.storage.objects import load_objects
 from cbir.storage.vectors import load_region_embeddings, load_vectors
 
-TOP, BATCH = 20, 4096
+TOP, BATCH = 20, ranking.AT_ONCE
 
 
 def exact_costs(photos, bodies, size):

@@ -6,7 +6,7 @@ from running import serving
 
 
 def test_one_button_turns_words_on_and_then_any_word_can_be_searched_sketched_and_kept(
-    siglip, photos, visiting
+    words_model, photos, visiting
 ):
     with serving() as server, visiting(server) as page:
         page.goto("/words")
