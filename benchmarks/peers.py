@@ -6,7 +6,7 @@ It needs `pip install faiss-cpu`. Each method's recall@20 is against its own exa
 import faiss
 import numpy as np
 from harness import heading, machine, parser, row, timed
-from pgvector import HalfVector
+from pgvector import Vector
 from queries import queries
 from recall import BATCH, TOP, exact_costs, recall
 from synthetic import large
@@ -47,7 +47,10 @@ def build(photos):
         run("SET LOCAL maintenance_work_mem = '3GB'")
         if not run("SELECT to_regclass('public.peer')").fetchone()[0]:
             run(f"CREATE TABLE public.peer (photo_id bigint PRIMARY KEY, vector halfvec({SIZE}))")
-            run("INSERT INTO public.peer SELECT photo_id, vector * %s FROM descriptor", [HalfVector(SCALE)])
+            run(
+                "INSERT INTO public.peer SELECT photo_id, vector::vector * %s FROM descriptor",
+                [Vector(SCALE)],
+            )
         for name, statement in BUILD.items():
             if not run("SELECT to_regclass(%s)", [f"public.{name}"]).fetchone()[0]:
                 row(f"Seconds to build {name}", timed(run, statement))

@@ -12,7 +12,7 @@ from ..arrays import Array
 from .candidates import Candidates
 from .terms import Terms
 
-OVERSAMPLING = 2.0  # The least that gave every kind of query a recall of 0.95, at a million synthetic photos.
+OVERSAMPLING = 2.0  # It gives the kinds of query in benchmarks/recall.py a recall of 0.95 or more.
 DEPTH_QUANTILE = 0.9  # Of the best photos' places among the candidates, so that one stray doesn't count.
 FIRST_TIER, GROWTH = 20, 4  # Photos are settled in tiers: a default page, then four times as many each time.
 FIRST_BATCH = 64  # Candidates that are re-ranked before the rule is first tried.
