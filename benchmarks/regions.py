@@ -12,7 +12,8 @@ from cbir.evaluation import Trial, accuracy, count, outcome, plain_threshold, re
 from cbir.progress import quietly
 from cbir.recognition.labelled_set import open_set
 from cbir.recognition.learning import Evidence, gather, learn
-from cbir.recognition.library import Library, Method, starter_library
+from cbir.recognition.library import Library, Method
+from cbir.recognition.starter import starter_library
 from cbir.teaching.sets import analysed
 
 DEFAULT, FINE, NO_MODEL = Recipe(), Recipe(detail="fine"), Recipe("none")

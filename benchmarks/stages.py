@@ -20,7 +20,7 @@ from cbir.models import runtime
 from cbir.models.dinov2 import LAYERS, PATCH, WIDTH
 from cbir.models.transformer import Affine, Graph
 from cbir.recognition.labelling import label
-from cbir.recognition.library import starter_library
+from cbir.recognition.starter import starter_library
 
 STAGES = {
     "decode": "Decode",

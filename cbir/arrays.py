@@ -29,6 +29,10 @@ def overlaps(first: Array, second: Array, shape: tuple[int, int]) -> Array:
     return np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape)
 
 
+def sigmoid(odds: Array) -> Array:
+    return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))
+
+
 def log_odds(possibility: Array | float) -> Array:
     clipped = np.clip(possibility, 1e-4, 1 - 1e-4)
     odds: Array = np.log(clipped / (1 - clipped))

@@ -10,19 +10,27 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from .analysis.detections import Detections
 from .analysis.regions import Regions
-from .arrays import Array
 from .progress import Progress
-from .recognition.corrections import correct
-from .recognition.facts import SALIENCES, members, quantise
-from .recognition.labelling import label
+from .recognition.facts import SALIENCES, members, merged, quantise
 from .recognition.library import Library
-from .recognition.objects import Scene
+from .recognition.objects import RegionGroups
 from .recognition.quantisation import binary_codes
-from .storage.annotations import marks_of_photos
+from .recognition.scene import Scenes
+from .recognition.things import Things
+from .seeing import stored_scenes
 from .storage.database import Database
 from .storage.objects import ObjectTable, store_objects
-from .storage.photos import Analyses, NewPhoto, load_labelled, store_analyses, store_labels, store_photos
+from .storage.photos import (
+    Analyses,
+    NewPhoto,
+    load_detections,
+    load_labelled,
+    store_analyses,
+    store_labels,
+    store_photos,
+)
 from .storage.session import Session
 from .storage.state import State, StateCache
 from .threads import threads
@@ -39,28 +47,35 @@ def add_photos(session: Session, state: State, photos: Sequence[NewPhoto]) -> No
 
 def add_analyses(session: Session, state: State, batch: Analyses) -> None:
     store_analyses(session, batch)
-    label_photos(session, state, batch.ids, batch.regions)
+    label_photos(session, state, batch.ids, batch.regions, batch.detections)
 
 
-def label_photos(session: Session, state: State, ids: list[int], regions: Regions) -> None:
-    """For photos that have no labels now. Users' corrections overrule the patterns."""
-    labels = label(regions, state.library)
-    for photo_id, region_map, marks in marks_of_photos(session, ids):
-        correct(labels[ids.index(photo_id) :], region_map, marks, state.library)
-    store_labels(session, state.version, ids, labels)
-    store_objects(session, object_table(ids, regions, labels, state.library))
+def label_photos(
+    session: Session, state: State, ids: list[int], regions: Regions, detections: Detections
+) -> None:
+    """For photos that have no labels now."""
+    scenes = stored_scenes(session, state, ids, regions, detections)
+    store_labels(session, state.version, ids, scenes.labels, scenes.borne(state.library))
+    store_objects(session, object_table(ids, scenes, state.library))
 
 
-def object_table(ids: Sequence[int], regions: Regions, labels: Array, library: Library) -> ObjectTable:
-    scene = Scene(regions, labels)
-    unlabelled, is_main = scene.unlabelled()
+def object_table(ids: Sequence[int], scenes: Scenes, library: Library) -> ObjectTable:
+    regions, things = scenes.regions, Things(scenes.detections, scenes.names, scenes.regions)
+    groups = RegionGroups(regions, scenes.object_labels)
+    unlabelled, is_main = groups.unlabelled()
     main = unlabelled[np.flatnonzero(is_main)]
     rank = np.arange(len(main.photo)) - main.starts(len(ids))[main.photo]
     shares = np.zeros((len(ids), rank.max() + 1, regions.area.shape[1]), np.float32)
     shares[main.photo, rank] = members(main.facts["atoms"], shares.shape[2]) * regions.area[main.photo]
     codes = binary_codes((shares @ regions.embeddings)[main.photo, rank])
-    salience = quantise(scene.salience.sum(axis=1), SALIENCES)
-    return ObjectTable(np.array(ids), salience, *scene.labelled(library), unlabelled, is_main, codes)
+    unlabelled, order = merged(unlabelled, things.unlabelled())
+    is_main = np.append(is_main, False)[np.minimum(order, len(is_main))]
+
+    (first, first_keys), (second, second_keys) = groups.labelled(library), things.labelled(library)
+    labelled, order = merged(first, second)
+    salience = quantise(groups.salience.sum(axis=1) + things.salience.sum(axis=1), SALIENCES)
+    keys = np.append(first_keys, second_keys)[order]
+    return ObjectTable(np.array(ids), salience, labelled, keys, unlabelled, is_main, codes)
 
 
 def relabel(database: Database, states: StateCache, progress: Progress) -> None:
@@ -73,7 +88,7 @@ def relabel_photos(session: Session, states: StateCache, ids: Sequence[int]) -> 
     dropped = session.column("drop_labellings", ids=list(ids))
     found, regions, _ = load_labelled(session, state, dropped, with_labels=False)
     if found:
-        label_photos(session, state, found, regions)
+        label_photos(session, state, found, regions, load_detections(session, found))
 
 
 def fill_objects(database: Database, states: StateCache, progress: Progress) -> None:
@@ -87,7 +102,8 @@ def _make_objects(session: Session, states: StateCache, ids: Sequence[int]) -> N
     state = states.get(session, hold=True)
     found, regions, labels = load_labelled(session, state, session.column("hold_labellings", ids=list(ids)))
     if found:
-        store_objects(session, object_table(found, regions, labels, state.library))
+        scenes = stored_scenes(session, state, found, regions, load_detections(session, found), labels)
+        store_objects(session, object_table(found, scenes, state.library))
 
 
 def _in_batches(

@@ -1,15 +1,15 @@
 """The Python interface: a collection of photos."""
 
-import hashlib
 import os
 import weakref
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
+import numpy as np
 
 from .analysis.result import Analysis
-from .arrays import Array
 from .cataloguing import fill_objects, relabel
 from .description import Description, describe
 from .files import ImageFile, naming, read_image, whole_path
@@ -20,17 +20,16 @@ from .progress import Progress, quietly
 from .query.answer import Hit, Page
 from .query.parsing import parse_query
 from .query.request import Query
-from .recognition.corrections import correct
 from .recognition.labelled_set import open_set
-from .recognition.labelling import label
 from .recognition.library import Library
+from .recognition.scene import Scenes
 from .search.browsing import browse
 from .search.tracing import trace
+from .seeing import see
 from .storage import backup
-from .storage.annotations import marks_of_content
 from .storage.database import Database
 from .storage.originals import load_original
-from .storage.photos import load_analysis, load_photos, no_photo
+from .storage.photos import load_photos, no_photo
 from .storage.sources import Sources
 from .storage.state import State, StateCache, create_state
 from .words import Words
@@ -52,6 +51,7 @@ class Status(msgspec.Struct, frozen=True):
     words_pending: int  # Photos that text search doesn't cover yet.
     words_problem: str | None
     videos: int  # Among the other files.
+    things_pending: int  # Photos from before an upgrade that wait for the detector.
 
 
 class Label(msgspec.Struct, frozen=True):
@@ -75,7 +75,7 @@ class Collection:
         self.database, self.states = Database(self.home), StateCache()
         self.index = Index()
         self.sources = Sources(self.database)
-        self.words = Words(self.database, progress)
+        self.words = Words(self.database, self.states, progress)
         self.close = weakref.finalize(self, self.database.close)
         with self.database.transaction() as session:
             create_state(session)
@@ -117,12 +117,12 @@ class Collection:
             return search(session, self.states.get(session), self.index, query)
 
     def describe(self, image: ImageFile | int) -> Description:
-        """The regions and candidates of any image, or of the collection's photo with that id."""
+        """The objects, regions and candidates of any image, or of the collection's photo with that id."""
         return describe(*self._seen(image))
 
     def sketch_of(self, image: ImageFile | int) -> list[dict[str, Any]]:
         """An image or a photo as a sketch, ready to be edited and searched for."""
-        objects = trace(*self._seen(image), image if isinstance(image, int) else None)
+        objects = trace(*self._seen(image)[1:], image if isinstance(image, int) else None)
         return [msgspec.to_builtins(one) for one in objects]
 
     def duplicates(self) -> list[list[Duplicate]]:
@@ -139,21 +139,12 @@ class Collection:
         with self.database.transaction() as session:
             return stacks(session, photos)
 
-    def _seen(self, image: ImageFile | int) -> tuple[Analysis, Array, Library]:
-        if isinstance(image, int):
-            with self.database.transaction(snapshot=True) as session:
-                state = self.states.get(session)
-                return *load_analysis(session, state, image), state.library
-        from .analysis.analyse import analyse
-
-        data = read_image(image)
-        with self.database.transaction() as session:
-            state, marks = self.states.get(session), marks_of_content(session, hashlib.sha256(data).digest())
-        with naming(image):
-            analysis = analyse(data, state.recipe)
-        labels = label(analysis.regions, state.library)
-        correct(labels, analysis.region_map, marks, state.library)
-        return analysis, labels, state.library
+    def _seen(self, image: ImageFile | int) -> tuple[Analysis, Scenes, Library]:
+        source = image if isinstance(image, int) else read_image(image)
+        with self.database.transaction(snapshot=True) as session:
+            state = self.states.get(session)
+            with nullcontext() if isinstance(image, int) else naming(image):
+                return *see(session, state, source), state.library
 
     def photo(self, photo_id: int) -> Photo:
         with self.database.transaction() as session:
@@ -178,8 +169,10 @@ class Collection:
         with self.database.transaction(snapshot=True) as session:
             state = self.states.get(session)
             library, blocks = state.library, self.index.labelled.get(session, state.recipe).values()
-        keys = dict(zip(library.labels, library.label_keys.tolist(), strict=True))
-        counts = {name: sum(len(block.bearers(key)) for block in blocks) for name, key in keys.items()}
+        totals = sum(
+            (block.counts(library.label_keys) for block in blocks), np.zeros(len(library.labels), int)
+        )
+        counts = dict(zip(library.labels, totals.tolist(), strict=True))
         return [
             Label(name, counts[name], p.origin, p.parent, p.synonyms)
             if (p := library.find(name))
@@ -208,6 +201,8 @@ class Collection:
 
     def restore(self, file: str | os.PathLike[str], replace: bool = False) -> None:
         backup.restore(self.database, self.home, whole_path(file), replace)
+        with self.database.transaction() as session:
+            create_state(session)
         self.sources.follow_home(downloads_folder(self.home))
         fill_objects(self.database, self.states, self.progress)
         relabel(self.database, self.states, self.progress)

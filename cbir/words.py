@@ -1,22 +1,21 @@
 """Turn words on and off, and give each photo its image embedding. That reads thumbnails, never the files."""
 
-import time
-from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 
+from msgspec.structs import replace
 from pgvector import HalfVector
 
 from .arrays import Array
-from .executors.workers import Executor, Workers, in_order
+from .backlog import Backlog
+from .cataloguing import relabel
+from .executors.workers import Executor, Workers
 from .models import siglip
 from .progress import Progress
+from .recognition.words import word_pattern
 from .storage.database import Database
 from .storage.session import Session
-
-BATCH = 64
-FLUSH_SECONDS = 2.0  # The most work that a crash can cost.
-IDLE_SECONDS = 0.3
+from .storage.state import StateCache, save_state
 
 
 @dataclass(frozen=True)
@@ -36,8 +35,11 @@ class EmbedImage:
 class Words:
     """`Collection.words`."""
 
-    def __init__(self, database: Database, progress: Progress) -> None:
-        self._database, self._progress = database, progress
+    def __init__(self, database: Database, states: StateCache, progress: Progress) -> None:
+        self._database, self._states, self._progress = database, states, progress
+        self.backlog = Backlog(
+            database, states, progress, "embedding", "Reading for words", EmbedImage(), _store
+        )
 
     def enable(self, wait: bool = True, executor: Executor | None = None) -> None:
         """Get the model, and return when every photo has an image embedding. Without `wait`, the daemon does both."""
@@ -57,47 +59,39 @@ class Words:
 
     def finish(self, executor: Executor) -> None:
         """Embed the waiting photos, or wait for the process that is doing so."""
-        while not self.cover(executor, lambda session: bool(session.value("is_paused"))):
-            time.sleep(IDLE_SECONDS)
+        self.backlog.finish(executor)
         if siglip.is_prepared():
             with self._database.transaction() as session:
                 session.run("report_words", problem=None)
+            self.refit_kept()
 
-    def cover(self, executor: Executor, gives_way: Callable[[Session], bool]) -> bool:
-        """Work through the queue, newest first, until it `gives_way`. Returns whether it is empty."""
+    def refit_kept(self) -> None:
+        """Give each word that was kept as a pattern of regions its detector. This needs the model."""
         with self._database.transaction() as session:
-            if not session.value("has_waiting_embeddings"):
-                return True
-            if gives_way(session):
-                return False
-        with self._database.own_session() as keeper:
-            if not keeper.value("hold_embedding_queue"):
-                return False
-            found: dict[int, HalfVector | None] = {}
-            total, flushed = keeper.value("waiting_embeddings"), time.monotonic()
-            # Few are in flight, so that a new file finds the workers nearly idle.
-            futures = in_order(executor, _thumbnails(keeper), EmbedImage(), ahead=executor.size)
-            for done, ((photo, has_thumbnail), future) in enumerate(futures, 1):
-                found[photo] = HalfVector(future.result()) if has_thumbnail else None
-                self._progress("Reading for words", done, max(done, total))
-                if gives_way(keeper):
-                    break
-                if len(found) >= BATCH or time.monotonic() - flushed > FLUSH_SECONDS:
-                    self._store(found)
-                    found, flushed = {}, time.monotonic()
-            self._store(found)
-            return not keeper.value("has_waiting_embeddings")
+            library = self._states.get(session).library
+            stale = [p.name for p in library.patterns if p.origin == "word" and not p.detector]
+            if not stale or library.encoder == "none":
+                return
+            from .analysis.embeddings import prompt, text_embedding
 
-    def _store(self, found: dict[int, HalfVector | None]) -> None:
-        with self._database.transaction() as session:
-            session.run("lock_photos")
-            vectors = [vector and vector.to_text() for vector in found.values()]
-            session.run("store_embeddings", ids=list(found), vectors=vectors)
-            session.run("restamp", kinds=["image_embedding"], ids=list(found))
+            session.run("lock_library")
+            state, taught = self._states.get(session), session.column("sharpened_names")
+            fresh = [
+                word_pattern(name, text_embedding(prompt(name)))
+                for name in stale
+                if state.library.named(name)
+            ]
+            patterns = [
+                replace(state.library.pattern(p.name), detector=replace(p.detector, alone=False))
+                if p.name in taught and p.detector
+                else p
+                for p in fresh
+            ]
+            save_state(session, state.recipe, state.library.with_patterns(patterns))
+        relabel(self._database, self._states, self._progress)
 
 
-def _thumbnails(session: Session) -> Iterator[tuple[tuple[int, bool], bytes]]:
-    before = 2**63 - 1
-    while rows := session.rows("next_embeddings", before=before, count=BATCH):
-        yield from (((photo, bool(jpeg)), jpeg or b"") for photo, jpeg in rows)
-        before = rows[-1][0]
+def _store(session: Session, found: dict[int, Array | None]) -> None:
+    vectors = [None if vector is None else HalfVector(vector).to_text() for vector in found.values()]
+    session.run("store_embeddings", ids=list(found), vectors=vectors)
+    session.run("restamp", kinds=["image_embedding"], ids=list(found))

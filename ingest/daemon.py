@@ -5,10 +5,12 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from cbir.backlog import detection_backlog
 from cbir.cataloguing import relabel
 from cbir.collection import Collection
 from cbir.errors import DatabaseAway
 from cbir.executors.workers import Executor
+from cbir.storage.session import Session
 from cbir.storage.sources import Source
 from cbir.teaching.renewal import take_over
 
@@ -31,6 +33,7 @@ def update(photos: Collection, sources: Sequence[Source], executor: Executor) ->
             bring_up_to_date(photos, sources, set())
             _work(photos, sources, executor, tidy=True)
             photos.words.finish(executor)
+            detection_backlog(photos.database, photos.states, photos.progress).finish(executor)
             return
         except DatabaseAway as error:
             failures = 1 if time.monotonic() - start > STEADY_SECONDS else failures + 1
@@ -42,6 +45,11 @@ def update(photos: Collection, sources: Sequence[Source], executor: Executor) ->
 def watch(photos: Collection, sources: Callable[[], list[Source]], executor: Executor) -> None:
     watcher, tidy = Watcher(photos, sources), True
     reader = WordReader(photos, executor)
+    undetected = detection_backlog(photos.database, photos.states, photos.progress)
+
+    def gives_way(session: Session) -> bool:
+        return watcher.scanned.is_set() or bool(session.value("is_paused"))
+
     watcher.start()
     try:
         while watcher.is_alive():
@@ -51,6 +59,7 @@ def watch(photos: Collection, sources: Callable[[], list[Source]], executor: Exe
                 _work(photos, sources(), executor, tidy)
                 tidy = False
                 reader.work(watcher.scanned.is_set)
+                undetected.cover(executor, gives_way)
             except DatabaseAway as error:
                 _wait_for_database(error)
                 tidy = True

@@ -39,7 +39,8 @@ class WordReader:
             return has_news() or bool(session.value("must_leave_words", version=version))
 
         try:
-            self._photos.words.cover(self._executor, gives_way)
+            self._photos.words.refit_kept()
+            self._photos.words.backlog.cover(self._executor, gives_way)
         except DatabaseAway:
             raise
         except CbirError as error:

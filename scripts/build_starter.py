@@ -19,7 +19,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 from msgspec.structs import replace
-from public_photos import all_photos, is_fitted_on, see
+from public_photos import STARTER, all_photos, is_fitted_on, see
 from wider_names import Name, read_names, widened, with_named_regions
 
 from cbir.analysis.decode import decode
@@ -31,10 +31,10 @@ from cbir.executors.tasks import Analyse
 from cbir.executors.workers import Workers, in_order
 from cbir.recognition.labelled_set import Labelled, open_set
 from cbir.recognition.learning import Evidence, gather, learn, learn_patterns
-from cbir.recognition.library import Library, Method, Pattern
+from cbir.recognition.library import Library, Method
 from cbir.recognition.parts import box_mask
+from cbir.recognition.pattern import Pattern
 
-STARTER = Path(__file__).resolve().parent.parent / "cbir/starter"
 SETS = ["stanford-background", "msrc-v2", "labelmefacade"]
 
 # One name per idea.

@@ -10,6 +10,8 @@ from cbir.arrays import Array
 from cbir.executors.tasks import Analyse
 from cbir.executors.workers import Workers, in_order
 
+STARTER = Path(__file__).resolve().parent.parent / "cbir/starter"
+
 
 def is_fitted_on(path: Path) -> bool:
     """The labelled sets' training photos, and half of the rest. Views of one Holidays scene stay together."""

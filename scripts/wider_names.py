@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from cbir.analysis.regions import Regions
 from cbir.arrays import Array
 from cbir.recognition.learning import Evidence, learn_patterns
-from cbir.recognition.library import Library, Pattern
+from cbir.recognition.library import Library
+from cbir.recognition.pattern import Pattern
 
 # Cosines with the nearest named region. Above the first, a region is a positive; below the second, a negative.
 SURELY, PERHAPS = 0.84, 0.7

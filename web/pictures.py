@@ -54,10 +54,11 @@ def sample() -> Response:
     hits = collection().search(sketch=[{"label": request.args.get("name", "")}], top=1)
     if not hits or not (numbers := hits[0].why.matches[0].regions):
         abort(404, "No photo has this label.")
-    regions = [region for region in collection().describe(hits[0].id).regions if region.number in numbers]
     box = hits[0].why.matches[0].box or []
-    if sum(region.area for region in regions) > BACKDROP:  # The middle of a lake may well be a boat.
-        box = max(regions, key=lambda region: region.area * region.features["solidity"] ** 4).box
+    if hits[0].why.matches[0].detection is None:
+        regions = [region for region in collection().describe(hits[0].id).regions if region.number in numbers]
+        if sum(region.area for region in regions) > BACKDROP:  # The middle of a lake may well be a boat.
+            box = max(regions, key=lambda region: region.area * region.features["solidity"] ** 4).box
     pixels = decode(collection().thumbnail(hits[0].id), 384).pixels
     x0, y0, x1, y1 = (edge * side for edge, side in zip(box, pixels.size * 2, strict=True))
     x, y, reach = (x0 + x1) / 2, (y0 + y1) / 2, max(1, min(x1 - x0, y1 - y0) / 2)

@@ -34,6 +34,10 @@ def pooled(patches: Array) -> Array:
     return unit(run(GRAPHS[POOL], {"tokens": patches})[:, 0])
 
 
+def prompt(words: str) -> str:
+    return f"a photo of {words}"
+
+
 def text_embedding(text: str, quantised: bool = True) -> Array:
     tokenizer = _tokenizer()
     tokens = [*tokenizer.encode(text.lower())[: TOKENS - 1], tokenizer.eos_id()]

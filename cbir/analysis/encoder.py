@@ -18,7 +18,11 @@ DEVIATION = np.tile(np.array([0.229, 0.224, 0.225], np.float32) * 255, PATCH**2)
 @dataclass(frozen=True)
 class Encoding:
     photo: Array  # (384,), the class token
-    patches: Array  # (rows, columns, 384)
+    layers: Array  # (rows, columns, 768): each patch's last vector, then that of a middle layer
+
+    @property
+    def patches(self) -> Array:
+        return self.layers[..., :WIDTH]
 
 
 def encode(pixels: Array, quantised: bool = True) -> Encoding:
@@ -29,7 +33,7 @@ def encode(pixels: Array, quantised: bool = True) -> Encoding:
     patches[0, 1:] = (tiles - MEAN) / DEVIATION
     inputs = {"patches": patches, "positions": _positions(rows, columns)}
     tokens = run(graph_file, inputs, quantised)[0]
-    return Encoding(tokens[0], tokens[1:].reshape(rows, columns, WIDTH))
+    return Encoding(tokens[0, :WIDTH], tokens[1:].reshape(rows, columns, 2 * WIDTH))
 
 
 @cache

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ..arrays import Array
+from .detections import Detections
 from .regions import Regions
 
 
@@ -16,3 +17,4 @@ class Analysis:
     descriptor: Array  # (944,) of float16: the global descriptor
     region_map: Array  # uint8, over the upright photo, at a low resolution
     regions: Regions  # A batch of one.
+    detections: Detections  # Likewise.

@@ -1,11 +1,16 @@
 """Commands that say what a collection holds."""
 
+from typing import TYPE_CHECKING
+
 import click
 
 import cbir
 
 from .choices import Command, opened
 from .terminal import json_option, print_json, print_table, printable
+
+if TYPE_CHECKING:
+    from ..description import Object, Region
 
 
 @click.command()
@@ -57,21 +62,29 @@ def chosen_image(file: str | None, photo: int | None) -> str | int:
 @image_options
 @json_option
 def describe(file: str | None, photo: int | None, as_json: bool) -> None:
-    """List an image's regions and their candidates."""
+    """List an image's objects and regions, and their candidates."""
     image = chosen_image(file, photo)
     with cbir.Collection() as photos:
-        regions = photos.describe(image).regions
+        seen = photos.describe(image)
     if as_json:
-        print_json({"regions": regions})
+        print_json({"objects": seen.objects, "regions": seen.regions})
         return
-    rows: list[tuple[object, ...]] = [
-        ("region", "label", "area", "box", "candidates (possibility/necessity)")
-    ]
-    for region in sorted(regions, key=lambda region: -region.area):
-        box = ",".join(f"{edge:.2f}" for edge in region.box)
-        candidates = ", ".join(f"{c.label} {c.possibility:.2f}/{c.necessity:.2f}" for c in region.candidates)
-        rows.append((region.number, region.label or "unknown", f"{region.area:.1%}", box, candidates))
-    print_table(rows)
+    columns = "label", "area", "box", "candidates (possibility/necessity)"
+    objects = [("+".join(map(str, one.regions)) or "detected", *_cells(one)) for one in seen.objects]
+    print_table([("object", *columns), *objects])
+    click.echo()
+    regions = sorted(seen.regions, key=lambda region: -region.area)
+    print_table([("region", *columns), *((region.number, *_cells(region)) for region in regions)])
+
+
+def _cells(part: "Object | Region") -> tuple[str, ...]:
+    candidates = ", ".join(f"{c.label} {c.possibility:.2f}/{c.necessity:.2f}" for c in part.candidates[:4])
+    return (
+        part.label or "unknown",
+        f"{part.area:.1%}",
+        ",".join(f"{edge:.2f}" for edge in part.box),
+        candidates,
+    )
 
 
 @click.command()

@@ -20,7 +20,7 @@ class PartType(click.ParamType[dict[str, Any]]):
         if match := re.fullmatch(r"(\d+):((?:\d*\.?\d+,){3}\d*\.?\d+)", value):
             return {"photo": int(match[1]), "box": [float(number) for number in match[2].split(",")]}
         raise click.BadParameter(
-            f"{value!r} is neither ID:REGION+REGION nor ID:X0,Y0,X1,Y1. `cbir describe --photo ID` lists regions."
+            f"{value!r} is neither ID:REGION+REGION nor ID:X0,Y0,X1,Y1. `cbir describe --photo ID` lists both."
         )
 
 

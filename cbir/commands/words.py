@@ -32,7 +32,7 @@ def disable() -> None:
 @words.command()
 @click.argument("names", nargs=-1, required=True, metavar="WORD...")
 @click.option(
-    "--parent", metavar="NAME", help="What they are kinds of. Default: the label that their regions bear."
+    "--parent", metavar="NAME", help="What they are kinds of. Default: that of the names nearest in meaning."
 )
 @click.option("--replace", is_flag=True, help="Drop all other patterns.")
 def keep(names: tuple[str, ...], parent: str | None, replace: bool) -> None:

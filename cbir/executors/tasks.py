@@ -5,6 +5,7 @@ from typing import Protocol, TypeVar
 
 from ..analysis.recipe import Recipe
 from ..analysis.result import Analysis
+from ..models import detector
 from ..models.dinov2 import graph_file, positions_file
 
 Result_co = TypeVar("Result_co", covariant=True)
@@ -27,8 +28,23 @@ class Analyse:
         if self.recipe.encoder != "none":
             graph_file(quantised)
             positions_file()
+            detector.graph_file()
 
     def __call__(self, data: bytes) -> Analysis:
         from ..analysis.analyse import analyse
 
         return analyse(data, self.recipe)
+
+
+@dataclass(frozen=True)
+class Detect:
+    """The packed detections of a thumbnail."""
+
+    def prepare(self, quantised: bool = True) -> None:
+        Analyse(Recipe()).prepare(quantised)
+
+    def __call__(self, data: bytes) -> bytes:
+        from ..analysis.analyse import detect_in
+        from ..analysis.decode import THUMBNAIL_SIDE, decode
+
+        return detect_in(decode(data, THUMBNAIL_SIDE).pixels).pack()[0]

@@ -8,9 +8,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..analysis.boxes import areas
+from ..analysis.colour import colour_distance
 from ..arrays import Array
 from ..compiled import compiled
-from ..recognition.facts import Objects, facts_type
+from ..recognition.detectors import Detectors, blended
+from ..recognition.facts import BOX, FRACTIONS, SHADES, Objects, facts_type, quantise
 from ..recognition.quantisation import rotated
 from ..scoring.matching import Scorer
 from ..scoring.sketch import QueryObject, Sketch
@@ -26,6 +29,8 @@ Reader = Callable[[int], tuple[Array, Array | None]]
 # Unlabelled objects overlap, so several would take credit for the same salient thing. Any share of what is left
 # out gives a bound too, and this one gave the closest for sketches of colours.
 SHARED_CREDIT = 0.2
+COSINES = np.linspace(-0.1, 0.25, 1024, dtype=np.float32)  # Of a word with photos: all that occur.
+FAIR_ODDS = -2.0  # A detector's own log-odds for the best detection of a photo that suits its word.
 
 
 def is_bound(scorer: Scorer) -> bool:
@@ -39,7 +44,8 @@ def sketch_bounds(scorer: Scorer, index: Snapshot) -> Array:
     has_any, left_out = np.full(index.size, not is_bound(scorer)), scorer.left_out(np.arange(256))
     credit = 1.0 if is_bound(scorer) or len(scorer.wanted) == 1 else SHARED_CREDIT
     left_out *= np.float32(credit)
-    readers = [(scorer.unary[number], _reader(scorer.unary[number], index)) for number in scorer.wanted]
+    wanted = [scorer.unary[number] for number in scorer.wanted]
+    readers = [(unary, _reader(unary, index)) for unary in wanted if not unary.sought.is_word]
 
     def scan(first: int) -> None:
         span = slice(first, first + BLOCK)
@@ -51,6 +57,9 @@ def sketch_bounds(scorer: Scorer, index: Snapshot) -> Array:
             )
 
     side_by_side(scan, list(blocks))
+    for unary in wanted:
+        if unary.sought.is_word and unary.sought.detector:
+            totals += _word_costs(unary, Detectors.of([unary.sought.detector]), index)
     return scorer.normalised(totals, has_any)
 
 
@@ -61,9 +70,25 @@ def compile_loops() -> None:
     scorer.match(np.zeros(0, np.uint8), [(Objects(np.zeros(0, int), np.zeros(0, facts_type(1))), None)])
 
 
+def _word_costs(unary: UnaryCost, detectors: Detectors, index: Snapshot) -> Array:
+    """A word has no postings. Each photo is taken to hold a fair likeness in the right place, and judged as a whole."""
+    cosines = index.products("image_embedding", detectors.texts[0], 0)
+    likeness = np.zeros(len(COSINES), POSTING)
+    box = np.array([0, 0, 1, 1]) if unary.sought.box is None else unary.sought.box
+    for name, value in zip(
+        [*BOX, "size"], quantise(np.append(box, areas(box) ** 0.5), FRACTIONS), strict=True
+    ):
+        likeness[name] = value
+    if unary.sought.colour is not None:
+        likeness["shade"] = colour_distance(SHADES, unary.sought.colour).argmin()
+    odds = blended(np.float32(FAIR_ODDS), 1, detectors.backing(COSINES[:, None])[:, 0])
+    steps = (cosines - COSINES[0]) * np.float32(1 / (COSINES[1] - COSINES[0]))
+    return unary.bound(likeness, odds, 0).take(steps.astype(np.int32), mode="clip")
+
+
 def _reader(unary: UnaryCost, index: Snapshot) -> Reader:
     key, prototype = unary.sought.key, unary.sought.prototype
-    if key is not None:  # Any prototype is left out, which can only lower the cost.
+    if key is not None:  # Any prototype or detector is left out, which can only lower the cost.
         return lambda first: (index.labelled[first].of(key), None)
     blocks = index.unlabelled
     if prototype is None:

@@ -18,6 +18,7 @@ REPOSITORY = Repository(
     ". Or use --encoder none, which needs no model",
 )
 LAYERS, HEADS, WIDTH, PATCH, TRAINED_GRID = 12, 6, 384, 14, 37  # From the model's configuration.
+MIDDLE = 8  # The tokens after this many layers know better where things end, so the detector reads them too.
 
 
 def graph_file(quantised: bool = True) -> Path:
@@ -31,7 +32,7 @@ def positions_file() -> Path:
 
 
 def _folder() -> Path:
-    return cache_folder() / "dinov2-small-1"
+    return cache_folder() / "dinov2-small-2"
 
 
 def _weights() -> dict[str, Array]:
@@ -62,7 +63,10 @@ def _graph(weights: dict[str, Array], quantised: bool) -> bytes:
     projection = weights["embeddings.patch_embeddings.projection.weight"].transpose(2, 3, 1, 0)
     x = graph.apply("MatMul", "patches", graph.constant(projection.reshape(-1, WIDTH)))
     x = graph.apply("Add", x, "positions")
-    for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
+    for number in range(LAYERS):
+        layer = f"encoder.layer.{number}"
+        if number == MIDDLE:
+            middle = graph.norm(x, Affine(np.ones(WIDTH, np.float32), np.zeros(WIDTH, np.float32)))
         block = Block(
             attention_norm=affine(f"{layer}.norm1"),
             query_key_value=affine(*(f"{layer}.attention.attention.{n}" for n in ("query", "key", "value"))),
@@ -72,4 +76,5 @@ def _graph(weights: dict[str, Array], quantised: bool) -> bytes:
             feed_out=scaled(f"{layer}.mlp.fc2", f"{layer}.layer_scale2"),
         )
         x = graph.block(x, block, HEADS)
-    return graph.serialise(["patches", "positions"], graph.norm(x, affine("layernorm")))
+    both = graph.apply("Concat", graph.norm(x, affine("layernorm")), middle, axis=2)
+    return graph.serialise(["patches", "positions"], both)

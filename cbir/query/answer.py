@@ -19,7 +19,10 @@ class Match(msgspec.Struct, frozen=True):
     hesitation: float = 0.0
     consistency: float = 0.0
     place: float | None = None  # From 0 to 1, for an object that was drawn.
-    word: bool = False  # The library lacks its name, so it was learnt on the spot.
+    word: bool = False  # The library lacks its name, so it was made from the word on the spot.
+    detection: int | None = (
+        None  # The number of the detection that it is. Its regions are then those in its box.
+    )
 
 
 class RelationDegree(msgspec.Struct, frozen=True):

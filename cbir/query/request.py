@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
-from ..recognition.library import Fraction
 from ..recognition.parts import Box, check_box
+from ..recognition.pattern import Fraction
 from ..recognition.rules import Relation
 
 MOST_OBJECTS = 12

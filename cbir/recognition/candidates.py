@@ -33,16 +33,11 @@ def family_degrees(labels: Array, library: Library, least: float) -> tuple[Array
     (3, rows, regions): their possibility, necessity and consistency for it, by the best candidate of its family.
     """
     includes, related = library.label_families
-    near, seen = (
-        labels["possibility"].astype(np.float32),
-        np.zeros((len(labels), includes.shape[1]), np.float32),
-    )
-    rows = np.zeros(max(library.last_id, labels["pattern"].max(initial=0)) + 1, int) - 1
-    rows[library.ids] = np.arange(len(library.patterns))
-    candidates, borne = rows[labels["pattern"]], rows[labels["label"]]
-    seen[np.nonzero(near >= least)[0], candidates[near >= least]] = 1
-    seen[np.arange(len(labels))[:, None], borne] = 1
-    photo, family = np.nonzero(seen @ includes.T.astype(np.float32))
+    near, seen = labels["possibility"].astype(np.float32), np.zeros((len(labels), len(includes) + 1), bool)
+    candidates, borne = library.row_of_id[labels["pattern"]], library.row_of_id[labels["label"]]
+    seen[np.nonzero(near >= least)[0][:, None], library.ancestry[candidates[near >= least]]] = True
+    seen[np.arange(len(labels))[:, None, None], library.ancestry[borne]] = True
+    photo, family = np.nonzero(seen[:, :-1])
 
     # A rival that is not among the kept candidates still shows in their necessity.
     rival = np.where(labels["necessity"] > 0, near - labels["necessity"], 1).min(axis=2, keepdims=True)

@@ -8,10 +8,12 @@ import numpy as np
 
 from ..arrays import Array, overlaps, resize_map
 from .library import Library
+from .naming import Names
 
 Kind = Literal["example", "correction", "counter"]  # A counter-example says only what the part is not.
 
 MOSTLY = 0.5
+SAME_OUTLINE = 0.4  # The overlap from which a mark is of a detection.
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Mark:
     kind: Kind
     name: str  # Empty for "none of the patterns".
     mask: Array  # Boolean, over the upright photo.
+    is_thing: bool = False  # It was made on a detection, and not on regions.
 
 
 def marked_share(region_map: Array, mask: Array, capacity: int) -> Array:
@@ -38,14 +41,53 @@ def marked_regions(region_map: Array, mask: Array, capacity: int) -> Array:
     return mostly(marked_share(region_map, mask, capacity))
 
 
-def correct(labels: Array, region_map: Array, marks: Iterable[Mark], library: Library) -> None:
+def outline_overlaps(outlines: Array, mask: Array) -> Array:
+    """For each of a photo's detections, the intersection over union of its outline and a mask."""
+    mask = resize_map(mask, outlines.shape[1:]) > 0
+    return np.asarray((outlines & mask).sum(axis=(1, 2)) / np.maximum((outlines | mask).sum(axis=(1, 2)), 1))
+
+
+def correct_names(names: Names, photo: int, outlines: Array, marks: Iterable[Mark], library: Library) -> None:
+    """Apply marks, oldest first, to one photo's detections. Of those that a mark fits, the best takes its name."""
+    for mark in marks:
+        pattern, fit = library.current(mark.name), outline_overlaps(outlines, mark.mask)
+        fit[0] *= mark.is_thing  # Regions that fill the photo say nothing of the place or the occasion.
+        if (mark.name and not pattern) or fit.max() < SAME_OUTLINE:
+            continue
+        family, rows = library.rows(mark.name), names.rows[photo]
+        is_of_family = np.isin(rows, family)
+        dropped = (fit >= SAME_OUTLINE)[:, None] & (is_of_family if mark.kind == "counter" else ~is_of_family)
+        if mark.is_thing and mark.kind != "counter":
+            dropped[fit < fit.max()] &= np.isin(rows[fit < fit.max()], rows[fit.argmax()])
+        names.corrected[photo, fit.argmax()] |= dropped[fit.argmax()].any()
+        rows[dropped], names.is_label[photo][dropped] = -1, False
+        for degrees in names.possibility, names.necessity, names.consistency:
+            degrees[photo][dropped] = 0
+        if pattern and mark.is_thing and mark.kind != "counter":
+            _put_first(names, (photo, int(fit.argmax())), int(library.row_of_id[pattern.id]))
+
+
+def _put_first(names: Names, at: tuple[int, int], row: int) -> None:
+    """As a certain label. The candidates that are its kinds stay behind it."""
+    order = np.argsort(np.isin(names.rows[at], (-1, row)), kind="stable")[:-1]
+    is_kept = names.rows[at][order] != row
+    fields = names.rows, names.possibility, names.necessity, names.consistency, names.is_label
+    for field, first, empty in zip(fields, (row, 1, 1, 0, True), (-1, 0, 0, 0, False), strict=True):
+        field[at] = np.append(first, np.where(is_kept, field[at][order], empty))
+    names.corrected[at] = True
+
+
+def correct(
+    labels: Array, region_map: Array, marks: Iterable[Mark], library: Library, has_detections: bool = False
+) -> None:
     """Apply marks, oldest first, to the labels of a batch of one photo."""
     record = labels[0]
     for mark in marks:
         pattern = library.current(mark.name)
-        if mark.name and not pattern:
+        if (mark.name and not pattern) or (mark.is_thing and has_detections):
             continue
-        chosen = marked_regions(region_map, mark.mask, len(record["label"]))
+        share = marked_share(region_map, mark.mask, len(record["label"]))
+        chosen = share >= MOSTLY if mark.is_thing else mostly(share)
         if mark.kind == "counter":
             family = library.members(mark.name)
             dropped = chosen[:, None] & np.isin(record["pattern"], family)

@@ -10,9 +10,10 @@ import msgspec
 from msgspec.structs import replace
 
 from ..errors import BadInput
-from .library import Inherited, Library, Pattern
+from .library import Library
 from .names import LONGEST, stem
-from .rules import Rule, Rules, Skyline
+from .pattern import Inherited, Pattern
+from .rules import Rule, Rules, Skyline, rule_names
 
 # In an inherited rule this stands for the pattern, as opposed to its name. It is too long to be any name.
 ITSELF = "*" * (LONGEST + 1)
@@ -76,10 +77,11 @@ def without(library: Library, pattern: Pattern) -> Library:
 
 def linked(before: Library, after: Library) -> Library:
     """`after`, with each pattern that is new since `before` joined to what was waiting under its name."""
-    patterns = dict(after.by_id)
+    patterns, orphans = dict(after.by_id), [p.id for p in after.patterns if p.deleted_parents]
+    ruled = set(map(stem, rule_names(before.rules.pairs)))
     for new in (pattern for pattern in after.patterns if pattern.id not in before.by_id):
         ancestors = after.lineage(new)
-        for kind in list(patterns.values()):
+        for kind in [patterns[orphan] for orphan in orphans]:
             lost = list(map(stem, kind.deleted_parents))
             if stem(new.name) in lost and kind.name not in ancestors:
                 place = lost.index(stem(new.name))
@@ -91,7 +93,11 @@ def linked(before: Library, after: Library) -> Library:
 
         # There is a pattern of this name in `before` if the whole library is being replaced.
         old = before.named(new.name)
-        held = _inherited(before, old) if old else _references(before, new.name, before.rules.pairs)
+        held = (
+            _inherited(before, old)
+            if old
+            else _references(before, new.name, before.rules.pairs * (stem(new.name) in ruled))
+        )
         names = {before.name(kind) for kind in held.kinds}
         kinds = tuple(kind.id for kind in after.kinds(new.name) if kind.name in names) if names else ()
         inherited = replace(held, kinds=kinds) if kinds else Inherited()
@@ -106,7 +112,7 @@ def adopted(library: Library, parent: str, kinds: Iterable[str]) -> Library:
     for kind in filter(None, map(library.named, kinds)):
         if kind.name not in line and set(library.lineage(kind)[1:2]) <= set(line[1:]):
             patterns[kind.id] = replace(kind, parent=line[0], deleted_parents=())
-    return replace(library, patterns=tuple(patterns.values()))
+    return library if patterns == library.by_id else replace(library, patterns=tuple(patterns.values()))
 
 
 def without_former_names(library: Library, names: Iterable[str]) -> Library:

@@ -28,17 +28,17 @@ UNARY = ["shade", "mottle", *BOX, "size", "cut", "scattered", "salience", "odds"
 
 @cache
 def facts_type(capacity: int) -> np.dtype[np.void]:
-    """A row, for photos of up to `capacity` atoms. An atom is what objects are made of: here, a region."""
+    """A row, for photos of up to `capacity` atoms. An atom is a region."""
     bits = "<u4" if capacity <= 32 else "<u8"
     return np.dtype(
         [
-            ("atoms", bits),  # A bit for each. Two objects that share one can't both be matched.
+            ("atoms", bits),  # A bit for each that it is made of, or for a detection, that its box holds.
             ("neighbours", bits),  # The atoms along its outline.
             ("shade", "<u2"),  # SHADES: its mean colour.
             ("mottle", "u1"),  # MOTTLES: the mean squared distance of its atoms' colours from that.
             *((edge, "u1") for edge in BOX),  # FRACTIONS of the photo's sides.
             ("size", "u1"),  # AREAS: its share of the photo.
-            ("cut", "u1"),  # FRACTIONS: the share of its outline that runs through more of the same thing.
+            ("cut", "u1"),  # FRACTIONS: how far it is a mere piece of something that has the same label.
             ("scattered", "u1"),  # FRACTIONS: the share of its area outside its largest connected part.
             ("salience", "u1"),  # SALIENCES: how much of what catches the eye in the photo it accounts for.
             ("centre_x", "u1"),  # FRACTIONS: its centroid.
@@ -46,6 +46,10 @@ def facts_type(capacity: int) -> np.dtype[np.void]:
             ("odds", "u1"),  # ODDS: the possibility of its label.
             ("necessity", "u1"),  # FRACTIONS of that possibility.
             ("consistency", "u1"),  # CONSISTENCIES: how the rest of the photo bears on the label.
+            (
+                "detection",
+                "u1",
+            ),  # Its number among the photo's detections, from 1, or 0 if it is made of regions.
             ("is_label", "?"),  # Whether the photo bears the label, which is otherwise only a candidate.
         ]
     )
@@ -81,3 +85,11 @@ def members(bits: Array, capacity: int) -> Array:
     return np.unpackbits(np.ascontiguousarray(bits)[..., None].view(np.uint8), -1, capacity, "little").view(
         bool
     )
+
+
+def merged(first: Objects, second: Objects) -> tuple[Objects, Array]:
+    """The rows of both, by photo and with the first's before the second's; and where each came from."""
+    photo = np.concatenate([first.photo, second.photo])
+    order = np.argsort(photo, kind="stable")
+    rows = np.frombuffer(first.facts.tobytes() + second.facts.tobytes(), first.facts.dtype)
+    return Objects(photo, rows)[order], order

@@ -13,7 +13,6 @@ from .library import Library
 # These were chosen by teaching MSRC's things from a few regions of its training photos.
 EXAMPLE_WEIGHT = 10.0  # All examples together count as this many photos...
 SAMPLE_WEIGHT = 60.0  # ...and the sample as this many at most.
-ALONE = 4.0  # Counter-examples with no example beside them count this many times less.
 TOO_ALIKE = 0.45  # An unlabelled region with this cosine to the examples may be one, so it is no negative.
 
 
@@ -33,7 +32,7 @@ def learn_from_regions(library: Library, name: str, marks: Sequence[Marked], sam
     marked, is_example = np.zeros_like(regions.area), np.zeros((len(regions), 1), bool)
     marked[: len(marks)] = np.sqrt([mark.area for mark in marks])
     is_example[: len(marks), 0] = [mark.is_example for mark in marks]
-    weight = EXAMPLE_WEIGHT / ((marked * is_example).sum() or marked.sum() * ALONE)
+    weight = EXAMPLE_WEIGHT / (marked * is_example).sum()
     examples, others = marked * is_example * weight, marked * ~is_example * weight
 
     centre = regions.embeddings[regions.area > 0].mean(axis=0)
@@ -42,11 +41,9 @@ def learn_from_regions(library: Library, name: str, marks: Sequence[Marked], sam
     unlabelled = regions.area * (marked == 0) * min(1, SAMPLE_WEIGHT / len(regions))
     old = library.current(name)
     accepted = np.zeros_like(unlabelled)
-    if old and old.origin != "regions":
-        near = library.prototypes.possibility(*regions.flat)[:, library.patterns.index(old)]
+    if old and old.is_regional and old.origin != "regions":
+        near = library.prototypes.possibility(*regions.flat)[:, library.regional == library.row_of_id[old.id]]
         accepted = near.reshape(unlabelled.shape) > 0.5
     against = unlabelled * (1 - accepted) * (cosines < TOO_ALIKE)
     shares = np.stack([others + against, examples + unlabelled * accepted], axis=2)
-    if not shares[..., 1].any():
-        return library
     return learn_patterns(library, Evidence(regions, shares, [name]), old.origin if old else "regions")

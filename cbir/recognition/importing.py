@@ -11,13 +11,15 @@ from ..analysis.recipe import Recipe
 from ..arrays import Array
 from ..errors import BadInput
 from . import names
+from .detectors import is_whole
 from .editing import adopted, without_former_names
-from .library import Library, Pattern
+from .library import Library
+from .pattern import Pattern
 from .pattern_file import PatternFile, Written
 from .rules import Rule, Skyline
 from .starter import starter_names
 
-MOST_PATTERNS = 2000
+MOST_PATTERNS = 4000
 
 
 class Imported(list[str]):
@@ -133,8 +135,13 @@ def _checked(written: Written, averages: Array) -> Pattern:
         size = 2 * Recipe(appearance.encoder).width
         if len(appearance.vector) != size or not np.isfinite(np.frombuffer(appearance.vector, "<f2")).all():
             raise BadInput(f"The appearance vector of the pattern {name!r} is damaged. Export it again.")
-    elif not written.scale and not any(weight for _, weight in features.values()):
+    elif (
+        (features or not written.detector) and not written.scale and not any(w for _, w in features.values())
+    ):
         raise BadInput(f"The pattern {name!r} gives no feature a weight, so it would match everything.")
+    if written.detector and not is_whole(written.detector):
+        raise BadInput(f"The detector of the pattern {name!r} is damaged. Export it again.")
     parent = names.valid(written.parent) if written.parent else None
     synonyms = tuple(map(names.valid, written.synonyms))
-    return Pattern(name, 0, synonyms, parent, "file", features, written.appearance, written.scale)
+    numbers = features, written.appearance, written.scale
+    return Pattern(name, 0, synonyms, parent, "file", *numbers, detector=written.detector)

@@ -34,16 +34,16 @@ def label(regions: Regions, library: Library) -> Array:
     """A `labels_type` record for each photo."""
     photos, capacity = regions.area.shape
     labels = np.zeros(photos, labels_type(capacity))
-    if not library.patterns:
+    if not len(library.regional):
         return labels
     threshold = UNKNOWN_BELOW[library.method.recogniser]
     faintest = threshold if library.method.recogniser == "svm" else FAINTEST
-    near = library.prototypes.possibility(*regions.flat)
+    near, among = library.prototypes.possibility(*regions.flat), library.regional
     rows, possibility, necessity = (
-        x.reshape(photos, capacity, KEPT) for x in best_candidates(near, library.kin)
+        x.reshape(photos, capacity, KEPT) for x in best_candidates(near, library.kin[among][:, among])
     )
     held = (possibility >= faintest) & (regions.area > 0)[..., None]
-    rows, possibility = rows * held, possibility * held
+    rows, possibility = among[rows * held], possibility * held
     choice, labels["consistency"] = refine(regions, rows, possibility, library)
 
     ids = library.ids[rows] * held
@@ -59,3 +59,11 @@ def _narrowed(choice: Array, rows: Array, possibility: Array, library: Library) 
     chosen = np.take_along_axis(rows, choice[..., None] % KEPT, 2)
     narrower = library.includes[chosen, rows] & (rows != chosen) & (possibility >= SPECIFIC)
     return np.where((choice < KEPT) & narrower.any(axis=2), narrower.argmax(axis=2), choice)
+
+
+def beside_detections(labels: Array, has_detections: Array, library: Library) -> Array:
+    """The labels that regions make objects of. Things are left to the detector, but still count as rivals."""
+    shown, is_open = labels.copy(), has_detections[:, None] & ~labels["corrected"]
+    shown["label"] *= ~(library.left_to_detector[labels["label"]] & is_open)
+    shown["pattern"] *= ~(library.left_to_detector[labels["pattern"]] & is_open[..., None])
+    return shown

@@ -14,8 +14,9 @@ from ..arrays import Array, overlaps, resize_map
 from ..errors import BadInput
 from .fitting import BALANCE, fit
 from .labelled_set import Labelled
-from .library import Library, Origin, fitted_patterns
+from .library import Library
 from .names import folded
+from .pattern import Origin, fitted_patterns
 from .relations import area_weighted, region_degrees
 from .rules import learn_rules
 
@@ -96,5 +97,7 @@ def best_rivals(library: Library, names: Sequence[str], features: Array, embeddi
     rivals = np.ones(len(library.patterns), bool)
     for name in names:
         rivals &= ~library.kin[library.rows(name)].any(axis=0)
-    best: Array = library.prototypes.possibility(features, embeddings)[:, rivals].max(axis=1, initial=0)
+    best: Array = library.prototypes.possibility(features, embeddings)[:, rivals[library.regional]].max(
+        axis=1, initial=0
+    )
     return best

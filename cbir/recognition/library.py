@@ -1,12 +1,10 @@
 """The pattern library: plain data that says what can be recognised, and how things usually lie."""
 
 import difflib
-import gzip
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
-from importlib.resources import files
-from typing import Annotated, Literal
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -16,56 +14,20 @@ from ..analysis.features import NAMES
 from ..analysis.recipe import Encoder, Recipe
 from ..arrays import Array, unit
 from ..errors import BadInput, NotFound
+from .detectors import Detectors
 from .distance import Prototypes, beside_fitted
 from .names import folded, stem, tidy
+from .pattern import Pattern
 from .rules import Rule, Rules, rule_names, tables
 
 MOST_IDS = 2**16 - 1  # Stored candidates name their pattern in 16 bits, and 0 is none.
+NEAR_SPELLING = (
+    0.8  # The share of their letters that a misspelt name and the right one have in common, at least.
+)
 
-Origin = Literal["starter", "set", "regions", "word", "file"]
 Recogniser = Literal["patterns", "svm"]
 Features = Literal["all", "named", "appearance"]
 Refinement = Literal["learnt", "skyline", "remove-only", "none"]
-Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
-
-
-class Appearance(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    # A pattern's prototype region embedding. Stored libraries and pattern files know it by this name.
-    encoder: Encoder
-    weight: Fraction
-    vector: bytes  # A unit vector of little-endian float16.
-
-
-class Scale(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    midpoint: Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)]
-    softness: Annotated[float, msgspec.Meta(gt=0, le=1e12)]
-
-
-class Inherited(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What referred to a name before a pattern took it. It stays with the name when the pattern leaves."""
-
-    kinds: tuple[int, ...] = ()  # Pattern ids.
-    rules: tuple[Rule, ...] = ()
-    skyline: tuple[int, ...] = ()  # The groups that listed the name, counted from 0.
-
-
-class Pattern(msgspec.Struct, frozen=True, omit_defaults=True):
-    name: str
-    id: int = 0  # Given by the library, and never given again.
-    synonyms: tuple[str, ...] = ()
-    parent: str | None = None
-    origin: Origin = "file"
-    features: dict[str, tuple[float, float]] = {}  # Name to prototype value and weight.
-    appearance: Appearance | None = None
-    scale: Scale | None = None
-    starter_name: str | None = None  # What the starter library calls it, once it is renamed.
-    deleted_parents: tuple[str, ...] = ()  # Nearest first. It returns to one that is added again.
-    inherited: Inherited | None = None
-
-    @property
-    def numbers(self) -> tuple[object, ...]:
-        """All that decides which regions it is near."""
-        return self.features, self.appearance, self.scale
 
 
 class Method(msgspec.Struct, frozen=True):
@@ -148,7 +110,7 @@ class Library(msgspec.Struct, frozen=True, dict=True):
 
     def kinds(self, name: str) -> list[Pattern]:
         """The patterns whose parent has this name."""
-        return [p for p in self.patterns if stem(name) in map(stem, self.lineage(p)[1:2])]
+        return self._kinds.get(stem(name), [])
 
     def members(self, name: str) -> list[int]:
         """The ids of the pattern so named and of its descendants, if any."""
@@ -165,12 +127,24 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         return np.array([self.key(label) for label in self.labels], np.int32)
 
     @cached_property
+    def ancestry(self) -> Array:
+        """(patterns + 1, any): the places in `labels` of each pattern's lineage, then −1. The last row is none."""
+        places = {stem(label): n for n, label in enumerate(self.labels)}
+        places |= {label: n for n, label in enumerate(self.labels)}
+        table = np.full((len(self.patterns) + 1, max(map(len, self._lineages), default=1)), -1)
+        for row, names in zip(table, self._lineages, strict=False):
+            row[: len(names)] = [places[name if name in places else stem(name)] for name in names]
+        return table
+
+    @cached_property
     def label_families(self) -> tuple[Array, Array]:
         """(labels, patterns + 1): each label's patterns; and those with their ancestors. The last column is none."""
-        includes = np.zeros((len(self.labels), len(self.patterns) + 1), bool)
-        for row, label in enumerate(self.labels):
-            includes[row, self.rows(label)] = True
-        return includes, includes.astype(np.float32) @ np.pad(self.kin, (0, 1)) > 0
+        includes = np.zeros((len(self.labels) + 1, len(self.patterns) + 1), bool)
+        includes[self.ancestry, np.arange(len(self.ancestry))[:, None]] = True
+        includes, own = includes[:-1], self.ancestry[:-1, 0]
+        related = includes.copy()
+        related[own, :-1] |= includes[own, :-1].T
+        return includes, related
 
     def family(self, name: str) -> list[int]:
         """As `members`, for a name that a user gave."""
@@ -187,10 +161,7 @@ class Library(msgspec.Struct, frozen=True, dict=True):
     @cached_property
     def includes(self) -> Array:
         """(patterns, patterns): whether the second is the first, or descends from it."""
-        includes = np.zeros((len(self.patterns),) * 2, bool)
-        for row, pattern in enumerate(self.patterns):
-            includes[row, self.rows(pattern.name)] = True
-        return includes
+        return np.asarray(self.label_families[0][self.ancestry[:-1, 0], :-1])
 
     @cached_property
     def active_rules(self) -> tuple[Rule, ...]:
@@ -216,15 +187,46 @@ class Library(msgspec.Struct, frozen=True, dict=True):
 
     def rows(self, name: str) -> Array:
         """The indices in `patterns` of the pattern so named and of its descendants."""
-        return np.flatnonzero(np.isin(self.ids, self.members(name)))
+        return np.asarray(self.row_of_id[self.members(name)])
+
+    @cached_property
+    def row_of_id(self) -> Array:
+        """For any id, its pattern's index in `patterns`, or −1."""
+        rows = np.full(MOST_IDS + 1, -1)
+        rows[self.ids] = np.arange(len(self.patterns))
+        return rows
+
+    @cached_property
+    def regional(self) -> Array:
+        """The indices in `patterns` of those that regions are compared with."""
+        return np.flatnonzero([pattern.is_regional for pattern in self.patterns])
+
+    @cached_property
+    def detectable(self) -> Array:
+        """And of those that detections are compared with."""
+        return np.flatnonzero([pattern.detector is not None for pattern in self.patterns])
+
+    @cached_property
+    def detectors(self) -> Detectors:
+        """A row for each of `detectable`."""
+        return Detectors.of([pattern.detector for pattern in self.patterns if pattern.detector])
+
+    @cached_property
+    def left_to_detector(self) -> Array:
+        """For any id, whether its pattern's regions give way to detections."""
+        is_left = np.zeros(MOST_IDS + 1, bool)
+        is_left[[p.id for p in self.patterns if p.detector and p.detector.alone]] = True
+        return is_left
 
     @cached_property
     def prototypes(self) -> Prototypes:
-        count, width = len(self.patterns), Recipe(self.encoder).width
+        """A row for each of `regional`."""
+        patterns = [self.patterns[row] for row in self.regional]
+        count, width = len(patterns), Recipe(self.encoder).width
         named = np.zeros((2, count, len(NAMES)), np.float32)
         embeddings = np.zeros((count, width), np.float32)
         weight, midpoint, softness = np.zeros((3, count), np.float32)
-        for row, pattern in enumerate(self.patterns):
+        for row, pattern in enumerate(patterns):
             for name, value_and_weight in pattern.features.items():
                 named[:, row, NAMES.index(name)] = value_and_weight
             if pattern.scale:
@@ -236,16 +238,21 @@ class Library(msgspec.Struct, frozen=True, dict=True):
                 embeddings[row] = unit(np.frombuffer(pattern.appearance.vector, "<f2"))
                 weight[row] = pattern.appearance.weight
         prototypes = Prototypes(named[0], named[1], embeddings, weight, midpoint, softness)
-        usable = (p for p in self.patterns if not p.appearance or p.appearance.encoder == self.encoder)
+        usable = (p for p in patterns if not p.appearance or p.appearance.encoder == self.encoder)
         return beside_fitted(prototypes) if any(p.scale for p in usable) else prototypes
 
     def with_patterns(self, patterns: Iterable[Pattern]) -> "Library":
-        """Add patterns. Each takes the place, the id and the kinds of one with the same name."""
+        """Add patterns. Each takes the place, the id and the kinds of one with the same name.
+
+        One that is fitted to regions leaves the other's detector in place, and is then found in both ways.
+        """
         held, last_id = {folded(pattern.name): pattern for pattern in self.patterns}, self.last_id
         for pattern in patterns:
             if old := held.get(folded(pattern.name)):
+                kept = old.detector and replace(old.detector, alone=False)
                 held[folded(pattern.name)] = replace(
                     old,
+                    detector=pattern.detector or (None if pattern.origin == "file" else kept),
                     synonyms=pattern.synonyms or old.synonyms,
                     parent=pattern.parent or old.parent,
                     starter_name=pattern.starter_name or old.starter_name,
@@ -274,46 +281,36 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         return {folded(word): p for word, p in pairs}, {stem(word): p for word, p in pairs}
 
     @cached_property
+    def _lineages(self) -> list[list[str]]:
+        return list(map(self.lineage, self.patterns))
+
+    @cached_property
+    def _kinds(self) -> dict[str, list[Pattern]]:
+        kinds: dict[str, list[Pattern]] = {}
+        for pattern, lineage in zip(self.patterns, self._lineages, strict=True):
+            for parent in lineage[1:2]:
+                kinds.setdefault(stem(parent), []).append(pattern)
+        return kinds
+
+    @cached_property
     def _families(self) -> dict[str, list[int]]:
         families: dict[str, list[int]] = {}
-        for pattern in self.patterns:
-            for name in self.lineage(pattern):
+        for pattern, lineage in zip(self.patterns, self._lineages, strict=True):
+            for name in lineage:
                 families.setdefault(folded(name) if self.current(name) else stem(name), []).append(pattern.id)
         return families
 
     def unknown(self, name: str) -> NotFound:
         words = {folded(label): label for label in self.labels}
         words |= {word: pattern.name for word, pattern in self._spellings[0].items()}
-        nearest = dict.fromkeys(
-            words[word] for word in difflib.get_close_matches(folded(name)[:99], words, 3)
-        )
+        typed = folded(name)[:99]
+        parts = typed.split(" ")  # In English, the end of a compound says what kind of thing it is.
+        ends = [self.find(" ".join(parts[start:])) for start in range(1, len(parts))]
+        spelt = [words[word] for word in difflib.get_close_matches(typed, words, 3, NEAR_SPELLING)]
+        nearest = list(dict.fromkeys([*(end.name for end in ends if end), *spelt]))[:3]
         advice = (
             f"Did you mean {' or '.join(map(repr, nearest))}?"
             if nearest
             else "`cbir patterns list` has them all."
         )
         return NotFound(f"No pattern is called {tidy(name)[:99]!r}. {advice}")
-
-
-def fitted_patterns(names: Sequence[str], fit: Prototypes, encoder: Encoder, origin: Origin) -> list[Pattern]:
-    """Each row of a fit as a pattern."""
-
-    def short(number: float) -> float:
-        return float(f"{number:.5g}")
-
-    patterns = []
-    for row, name in enumerate(names):
-        named = zip(NAMES, fit.values[row], fit.weights[row], strict=True)
-        features = {feature: (short(value), short(weight)) for feature, value, weight in named if weight > 0}
-        weight = short(fit.appearance_weight[row])
-        appearance = (
-            Appearance(encoder, weight, fit.appearance[row].astype("<f2").tobytes()) if weight else None
-        )
-        scale = Scale(short(fit.midpoint[row]), short(fit.softness[row]))
-        patterns.append(Pattern(name, origin=origin, features=features, appearance=appearance, scale=scale))
-    return patterns
-
-
-def starter_library(encoder: Encoder, recogniser: Recogniser = "patterns") -> Library:
-    packed = (files("cbir") / f"starter/{encoder}-{recogniser}.json.gz").read_bytes()
-    return msgspec.json.decode(gzip.decompress(packed), type=Library)

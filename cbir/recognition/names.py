@@ -7,6 +7,7 @@ from functools import lru_cache
 from ..errors import BadInput
 
 LONGEST = 60
+REMEMBERED = 2**14  # Spellings. A library compares each of its names many times.
 IRREGULAR = {
     "people": "person",
     "men": "man",
@@ -23,11 +24,16 @@ IRREGULAR = {
     "calves": "calf",
     "buses": "bus",
     "cacti": "cactus",
+    "scarves": "scarf",
+    "hooves": "hoof",
+    "loaves": "loaf",
 }
 
 
 def tidy(name: str) -> str:
     """The name without invisible characters or spare spaces."""
+    if name.isascii() and name.isprintable():
+        return " ".join(name.split())
     shown = (
         c for c in unicodedata.normalize("NFKC", name) if c.isspace() or unicodedata.category(c)[0] != "C"
     )
@@ -44,15 +50,16 @@ def valid(name: str) -> str:
     return name
 
 
+@lru_cache(maxsize=REMEMBERED)
 def folded(name: str) -> str:
     """What two spellings of one name share, whatever their case and spacing."""
     return tidy(name.replace("_", " ").replace("-", " ")).casefold()
 
 
-@lru_cache(maxsize=4096)  # An edit compares each name of each rule.
+@lru_cache(maxsize=REMEMBERED)
 def stem(name: str) -> str:
     """What a name shares with its English plural."""
     start, space, word = folded(name).rpartition(" ")
-    word = IRREGULAR.get(word, word)
+    word = IRREGULAR.get(word) or re.sub(r"(?<=...)men$|shelves$", lambda end: IRREGULAR[end[0]], word)
     word = re.sub(r"(?<=.[^s])s$", "", word)
     return start + space + re.sub(r"(ie|y)$|(?<=[sxzho])e$", lambda end: "i" if end[1] else "", word)

@@ -30,7 +30,7 @@ APART = 3.0  # In grouping: the factor for regions that don't touch.
 LEVELS = (0.1, 0.2)  # The cuts of the tree whose groups are the main objects, as shares of the regions.
 
 
-class Scene:
+class RegionGroups:
     """The regions and labels of a batch of photos."""
 
     def __init__(self, regions: Regions, labels: Array) -> None:

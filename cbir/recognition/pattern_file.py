@@ -7,8 +7,9 @@ from typing import Literal
 import msgspec
 
 from ..errors import BadInput, not_text
-from .library import Appearance, Fraction, Library, Pattern, Scale
+from .library import Library
 from .names import stem
+from .pattern import Appearance, Detector, Fraction, Pattern, Scale
 from .rules import Rule, Skyline, rule_names
 
 MOST_BYTES = 16 * 2**20
@@ -30,6 +31,7 @@ class Written(msgspec.Struct, forbid_unknown_fields=True):
     features: dict[str, tuple[Fraction | Literal["average"], Fraction]] = {}
     appearance: Appearance | None = None
     scale: Scale | None = None
+    detector: Detector | None = None
 
 
 class PatternFile(msgspec.Struct, forbid_unknown_fields=True):
@@ -92,6 +94,10 @@ def export_patterns(library: Library, wanted: Sequence[str] = ()) -> str:
         lines += ["", "[[pattern]]", *(_line(key, value) for key, value in about.items() if value)]
         for part in "features", "appearance", "scale":
             lines += _table(f"pattern.{part}", getattr(pattern, part))
+        if pattern.detector:
+            fields = msgspec.to_builtins(pattern.detector)
+            scale = fields.pop("scale")
+            lines += [*_table("pattern.detector", fields), *_table("pattern.detector.scale", scale)]
     return _whole(lines)
 
 

@@ -68,15 +68,19 @@ def stated_degree(one: Row, other: Row, relation: int, plainly: float) -> float:
 
 @compiled
 def _inside(one: Row, other: Row) -> float:
-    """It borders the other on most sides, and lies within its box."""
+    """It lies within the other's box, and where both are made of regions, borders it on most sides."""
+    within = _within(one, other)
+    if one.detection or other.detection or one.atoms & other.atoms == one.atoms:
+        return 1.0 * within
+    return min(_bordering(one, other) / ENCLOSED, 1.0) * within
+
+
+@compiled
+def _within(one: Row, other: Row) -> float:
+    """The share of one's box that lies in the other's."""
     across = float(min(one.right, other.right)) - max(one.left, other.left)
     down = float(min(one.bottom, other.bottom)) - max(one.top, other.top)
-    within = max(across, 0.0) * max(down, 0.0) / max((one.right - one.left) * (one.bottom - one.top), 1)
-    return (
-        1.0 * within
-        if one.atoms & other.atoms == one.atoms
-        else min(_bordering(one, other) / ENCLOSED, 1.0) * within
-    )
+    return float(max(across, 0.0) * max(down, 0.0) / max((one.right - one.left) * (one.bottom - one.top), 1))
 
 
 @compiled
@@ -99,9 +103,13 @@ def _pair_cost(facts: Array, first: int, second: int, pair: Row) -> float:
     if first < 0 or second < 0:
         return float(pair.drawn + pair.stated.sum())
     one, other, cost = facts[first], facts[second], 0.0
-    if pair.exclusive and one.atoms & other.atoms:
+    if one.detection or other.detection:  # Things may overlap, as a rider and a horse do.
+        if one.detection == other.detection:
+            return np.inf
+        cost += pair.halved * max(2 * max(_within(one, other), _within(other, one)) - 1, 0) ** 2 / 2
+    elif pair.exclusive and one.atoms & other.atoms:
         return np.inf
-    if pair.halved:
+    elif pair.halved:
         cost += pair.halved * min(max(_bordering(one, other), _bordering(other, one)) / pair.firmly, 1) ** 2
     if pair.drawn:
         cost += pair.drawn * (1 - drawn_degree(one, other, pair))

@@ -19,7 +19,7 @@ from .unary import UnaryCost
 NOTHING = np.float32(20)  # The cost of a photo that has none of the objects. Its score rounds to 0.
 CONVERSE = [1, 0, 3, 2, 4, 6, 5]  # Of each of RELATIONS.
 
-# The objects that might answer a query object, and their log-odds under its prototype if it has one.
+# The objects that might answer a query object, and their log-odds under its prototype or detector.
 Hypotheses = tuple[Objects, Array | None]
 
 
@@ -105,13 +105,18 @@ class Scorer:
         degrees = unary.degrees(facts, None if odds is None else odds[found])
         consistency = CONSISTENCIES[facts["consistency"]] * (sought.key is not None)
         table = np.column_stack([*degrees, consistency, unary.place_degree(facts), boxes(facts)]).round(3)
-        for photo, atoms, row in zip(
-            np.flatnonzero(rows >= 0), facts["atoms"].tolist(), table.tolist(), strict=True
+        for photo, atoms, detection, row in zip(
+            np.flatnonzero(rows >= 0),
+            facts["atoms"].tolist(),
+            facts["detection"].tolist(),
+            table.tolist(),
+            strict=True,
         ):
             p, n, fit, place, *box = row
             regions = [bit for bit in range(atoms.bit_length()) if atoms >> bit & 1]
             values = round(1 - p, 3), p, n, round(hesitation(p, n), 3), fit, place if is_placed else None
-            matches[photo] = Match(number, sought.name, sought.need, regions, box, *values, sought.is_word)
+            source = sought.is_word, detection - 1 if detection else None
+            matches[photo] = Match(number, sought.name, sought.need, regions, box, *values, *source)
         return matches
 
 

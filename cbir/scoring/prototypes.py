@@ -1,29 +1,25 @@
-"""How near objects' embeddings are to a prototype. An object's embedding is pooled from its atoms', by area."""
+"""How near objects are to a prototype, by their atoms' embeddings, or to a detector, by their own."""
 
 import numpy as np
 
+from ..analysis.detections import Detections
 from ..arrays import Array, unit
+from ..recognition.detectors import Detectors, blended
 from ..recognition.facts import AREAS, Objects, members
-from ..recognition.library import Library, Pattern
 from . import weights as w
 from .sketch import Prototype
 
 
-def like(embedding: Array, word: Prototype | None = None) -> Prototype:
-    """For a borrowed object. Where it has a word for a name too, their log-odds count equally."""
-    direction, bias = w.EMBEDDING_SLOPE * embedding, -w.EMBEDDING_SLOPE * w.ALIKE
-    return (
-        Prototype((direction + word.direction) / 2, (bias + word.bias) / 2)
-        if word
-        else Prototype(direction, bias)
-    )
+def like(embedding: Array) -> Prototype:
+    """For some borrowed regions."""
+    return Prototype(w.EMBEDDING_SLOPE * embedding, -w.EMBEDDING_SLOPE * w.ALIKE)
 
 
-def of_pattern(pattern: Pattern) -> Prototype:
-    """For a pattern that weighs embeddings alone. On unit vectors, its log-odds are linear."""
-    numbers = Library("dinov2", (pattern,)).prototypes
-    slope = float(2 * numbers.appearance_weight[0] / numbers.softness[0])
-    return Prototype(slope * numbers.appearance[0], float(numbers.midpoint[0] / numbers.softness[0]) - slope)
+def detection_odds(objects: Objects, detections: Detections, cosines: Array, detectors: Detectors) -> Array:
+    """For objects that are detections, the log-odds of the one pattern in `detectors`. `cosines` are the photos' with its text."""
+    at = objects.photo, objects.facts["detection"].astype(int) - 1
+    own = detectors.own_odds(unit(detections.records["code"][at]))[:, 0]
+    return blended(own, detections.objectness[at], detectors.backing(cosines[:, None])[objects.photo, 0])
 
 
 class Atoms:
@@ -32,7 +28,7 @@ class Atoms:
     def __init__(self, embeddings: Array, unlabelled: Objects) -> None:
         self._embeddings, self._area = unit(embeddings), np.zeros(embeddings.shape[:2], np.float32)
         bits = unlabelled.facts["atoms"]
-        alone = np.flatnonzero(bits & (bits - 1) == 0)
+        alone = np.flatnonzero((bits & (bits - 1) == 0) & (unlabelled.facts["detection"] == 0))
         self._area[unlabelled.photo[alone], np.bitwise_count(bits[alone] - 1)] = AREAS[
             unlabelled.facts["size"][alone]
         ]

@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw
 from ..arrays import Array
 from ..query.request import Need
 from ..recognition.parts import box_mask
+from ..recognition.pattern import Detector
 from ..recognition.rules import Relation
 from . import weights
 
@@ -26,7 +27,7 @@ class Prototype:
 
 @dataclass(frozen=True)
 class QueryObject:
-    """What is sought: any of a label, a colour and a prototype, and perhaps a place."""
+    """What is sought: any of a label, a colour, and a prototype or a detector; and perhaps a place."""
 
     name: str
     need: Need = "required"
@@ -34,7 +35,8 @@ class QueryObject:
     ancestors: tuple[str, ...] = ()
     colour: Array | None = None
     prototype: Prototype | None = None
-    is_word: bool = False  # Its prototype stands for a name that the library lacks.
+    detector: Detector | None = None  # In place of a prototype: a condition that only a detection can meet.
+    is_word: bool = False  # Its detector stands for a name that the library lacks.
     box: Array | None = None  # None for anywhere.
     outline: Array | None = None
 
@@ -45,7 +47,8 @@ class QueryObject:
     def is_twin(self, other: "QueryObject") -> bool:
         """Whether both are things of one kind. A colour is no thing, so two boxes of it may lie on one wall."""
         one, two = (sought.prototype and sought.prototype.direction.tobytes() for sought in (self, other))
-        return bool(self.key or one) and (self.key, one) == (other.key, two)
+        kind = self.key, self.detector, one
+        return any(kind) and kind == (other.key, other.detector, two)
 
     def mirrored(self) -> "QueryObject":
         box = None if self.box is None else np.abs(self.box[[2, 1, 0, 3]] - [1, 0, 1, 0])

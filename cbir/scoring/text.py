@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..recognition.word import Word
 from . import weights as w
 
 
@@ -27,11 +26,6 @@ def fitting(wanted: Array, avoided: Array) -> TextCost:
 
 def avoiding(avoided: Array) -> TextCost:
     return TextCost(avoided, lambda cosines: _softplus((cosines.max(axis=0) - w.AVOIDED) / w.TEXT_STEP))
-
-
-def suiting(word: Word) -> TextCost:
-    """For a photo that a word of the sketch doesn't suit as a whole."""
-    return TextCost(word.embedding[None], lambda cosines: w.UNSUITED * word.unsuitability(cosines[0]))
 
 
 def _softplus(odds_against: Array) -> Array:

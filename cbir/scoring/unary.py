@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 
 from ..analysis.colour import OPPONENT
-from ..arrays import Array
+from ..arrays import Array, sigmoid
 from ..compiled import compiled
 from ..recognition.facts import AREAS, CONSISTENCIES, FRACTIONS, MOTTLES, ODDS, SALIENCES, SHADES, boxes
 from . import weights as w
@@ -27,7 +27,7 @@ STEPS, NO_TABLE = np.arange(LEVELS, dtype=np.float32), np.zeros(0, np.float32)
 
 
 class UnaryCost:
-    """Its methods take rows of facts, and for a query object with a prototype, each row's log-odds under that."""
+    """Its methods take rows of facts, and for a query object with a prototype or a detector, each row's log-odds under that."""
 
     def __init__(self, sought: QueryObject, sketch: Sketch) -> None:
         self.sought, self._certainty = sought, sketch.certainty
@@ -54,7 +54,7 @@ class UnaryCost:
             tables[BY_ERROR] = exact * _student(STEPS / PER_ERROR)
         if sought.colour is not None:
             tables[BY_COLOUR] = _doubt(_colour_odds(STEPS / LEVELS))
-        if sought.prototype:
+        if sought.prototype or sought.detector:
             tables[BY_PROTOTYPE] = _doubt((STEPS - LEVELS / 2) / PER_ODDS)
 
     def __call__(self, facts: Array, odds: Array | None = None) -> Array:
@@ -76,13 +76,13 @@ class UnaryCost:
 
     def degrees(self, facts: Array, odds: Array | None) -> tuple[Array, Array]:
         """Possibility and necessity. Conditions multiply, and only a label has rivals."""
-        possibility = np.ones(len(facts)) if odds is None else _sigmoid(odds)
+        possibility = np.ones(len(facts)) if odds is None else sigmoid(odds)
         if self.sought.colour is not None:
             distances = self._distances[facts["shade"]] + MOTTLES[facts["mottle"]]
-            possibility = possibility * _sigmoid(_colour_odds(distances))
+            possibility = possibility * sigmoid(_colour_odds(distances))
         if self.sought.key is None:
             return possibility, possibility
-        possibility = possibility * _sigmoid(ODDS[facts["odds"]])
+        possibility = possibility * sigmoid(ODDS[facts["odds"]])
         return possibility, possibility * FRACTIONS[facts["necessity"]]
 
     def place_degree(self, facts: Array) -> Array:
@@ -97,7 +97,7 @@ class UnaryCost:
         """How far each object is a forbidden one. Certainly absent means impossible, so certainty turns round."""
         possibility, necessity = self.degrees(facts, odds)
         belief = necessity + self._certainty * (possibility - necessity)
-        given = possibility / (1 if self.sought.key is None else _sigmoid(ODDS[facts["odds"]]))
+        given = possibility / (1 if self.sought.key is None else sigmoid(ODDS[facts["odds"]]))
         is_it = (given >= 0.5) & (facts["is_label"] | (self.sought.key is None))
         present = np.where(is_it, w.LABELLED + (1 - w.LABELLED) * belief, belief)
         present *= np.minimum(AREAS[facts["size"]] / w.NOTICEABLE, 1)
@@ -125,10 +125,6 @@ class UnaryCost:
             w.SHAPE * (1 - overlap) ** 2 + _student((((lean - drawn) / w.CENTRE_SPREAD) ** 2).sum(axis=1)),
             np.float32,
         )
-
-
-def _sigmoid(odds: Array) -> Array:
-    return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))
 
 
 def _doubt(odds: Array) -> Array:

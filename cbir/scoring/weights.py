@@ -66,4 +66,3 @@ TEXT_STEP = 0.02  # One unit of log-odds.
 
 # Texts. Chosen on training photos.
 AVOIDANCE, AVOIDED_FROM = 1.5, -0.025  # Beside a text, an avoided word counts this much, from this cosine up.
-UNSUITED = 0.15  # For each unit of log-odds by which a new word doesn't suit a photo.

@@ -11,7 +11,7 @@ from ..arrays import Array, cheapest, unit
 from ..duplicates.originals import ITSELF, NEAREST, find_copies, with_copies
 from ..index.cache import Snapshot
 from ..query.request import Balance
-from ..recognition.bridge import bridge
+from ..recognition.detectors import word_numbers
 from ..scoring import weights
 from ..scoring.examples import BLOCKS, Examples, Neighbourhood, balanced
 from ..storage.vectors import load_vectors
@@ -19,7 +19,8 @@ from ..storage.vectors import load_vectors
 
 def joined(descriptors: Array, embeddings: Array) -> Array:
     """Each descriptor with its photo's image embedding after it, less what all photos' embeddings share."""
-    return np.hstack([descriptors, unit(bridge().centred(embeddings))])
+    shared = word_numbers().mean_embedding * embeddings.any(axis=1, keepdims=True)
+    return np.hstack([descriptors, unit(embeddings - shared)])
 
 
 class ExampleTerm:
@@ -81,8 +82,8 @@ class ExampleTerm:
         away, embedding = np.split(-self._examples.direction * self._scale, [SIZE])
         distances = self._index.products("descriptor", away, np.inf)
         if len(embedding):  # Every embedding is taken to lie as far from their centre.
-            embedding /= np.linalg.norm(bridge().embedding_spread)
-            centre = embedding @ bridge().mean_embedding
+            embedding /= np.linalg.norm(word_numbers().embedding_spread)
+            centre = embedding @ word_numbers().mean_embedding
             distances += self._index.products("image_embedding", embedding, centre) - centre
         return self._index.hide(distances)
 

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import re
+from functools import cache, partial
 
 import numpy as np
 
@@ -13,12 +14,15 @@ from ..errors import BadInput
 from ..index.cache import Snapshot
 from ..query.colours import parse_colour
 from ..query.request import MOST_AVOIDED, Example, Need, Query, SketchObject
+from ..recognition import few_detections
+from ..recognition.listing import detection_in
 from ..recognition.names import tidy
 from ..recognition.parts import chosen_regions, in_box
 from ..scoring import text, weights
 from ..scoring.prototypes import like
 from ..scoring.sketch import QueryObject, Sketch
-from ..storage.photos import load_analysis, no_photo
+from ..seeing import see
+from ..storage.photos import no_photo
 from ..storage.state import State
 from ..storage.vectors import load_vectors
 from .example_term import ExampleTerm, joined
@@ -35,7 +39,7 @@ class Planner:
     def __init__(self, index: Snapshot, state: State, query: Query) -> None:
         self._index, self._session, self._state, self._query = index, index.session, state, query
         self._lexicon = Lexicon(index, state)
-        self._analyses: dict[Source, Analysis] = {}
+        self._seen = cache(partial(see, index.session, state))
 
     def terms(self) -> Terms:
         """What is sought counts by the mean of its terms' costs. What is only to be avoided adds its whole cost."""
@@ -55,14 +59,7 @@ class Planner:
             raise BadInput(
                 "The query only says what is wrong. Add a text, an example, a sketch or relations."
             )
-        names = {
-            one.name
-            for sketch in sketches
-            for one in sketch.objects
-            if one.is_word and one.need == "required"
-        }
-        words = [TextTerm(index, text.suiting(self._lexicon.word(name))) for name in sorted(names)]
-        return [(1 / len(sought), term) for term in [*sought, *words]] + [(1, term) for term in against]
+        return [(1 / len(sought), term) for term in sought] + [(1, term) for term in against]
 
     def _texts(self) -> tuple[Array, Array]:
         """The text embeddings of the text, if there is one, and of the words to avoid."""
@@ -129,18 +126,34 @@ class Planner:
         if outline is not None:
             box = np.concatenate([outline.min(axis=0), outline.max(axis=0)])
         sought = named(self._state.library, self._lexicon, drawn.label, drawn.colour)
-        prototype = like(self._borrowed(drawn.like)[0], sought.prototype) if drawn.like else sought.prototype
-        return dataclasses.replace(sought, need=drawn.need, prototype=prototype, box=box, outline=outline)
+        if drawn.like and not sought.is_word:
+            sought = self._like(drawn.like, sought)[0]
+        return dataclasses.replace(sought, need=drawn.need, box=box, outline=outline)
 
     def _marked(self, example: Example) -> QueryObject:
-        embedding, box = self._borrowed(example)
         need: Need = "forbidden" if example.negative else "required"
         colour = parse_colour(example.colour) if example.colour else None
-        place = box if example.where == "here" else None
-        return QueryObject("the example", need, colour=colour, prototype=like(embedding), box=place)
+        sought, box = self._like(example, QueryObject("the example", need, colour=colour))
+        return dataclasses.replace(sought, box=box if example.where == "here" else None)
+
+    def _like(self, example: Example, sought: QueryObject) -> tuple[QueryObject, Array]:
+        """The query object, with the condition that it resembles what an example marks; and the box of that.
+
+        A labelled detection is sought among the detections that may be of its kind, and all else among regions.
+        """
+        library, scenes = self._state.library, self._seen(self._source(example))[1]
+        number = detection_in(scenes, example.box)
+        if number is None or not (is_label := scenes.names.is_label[0, number]).any():
+            embedding, box = self._borrowed(example)
+            return dataclasses.replace(sought, prototype=like(embedding)), box
+        kind = library.patterns[scenes.names.rows[0, number, is_label.argmax()]]
+        detector = few_detections.like(scenes.detections.embeddings[0, [number]])
+        return dataclasses.replace(sought, key=sought.key or kind.id, detector=detector), np.array(
+            example.box
+        )
 
     def _borrowed(self, example: Example) -> tuple[Array, Array]:
-        """The embedding and the box of what an example marks."""
+        """The region embedding and the box of what an example marks."""
         analysis = self._analysis(self._source(example))
         area, embeddings, boxes = (
             analysis.regions.area[0],
@@ -166,11 +179,4 @@ class Planner:
         )
 
     def _analysis(self, source: Source) -> Analysis:
-        if source not in self._analyses:
-            if isinstance(source, bytes):
-                from ..analysis.analyse import analyse  # Other queries need none of its imports.
-
-                self._analyses[source] = analyse(source, self._state.recipe)
-            else:
-                self._analyses[source] = load_analysis(self._session, self._state, source)[0]
-        return self._analyses[source]
+        return self._seen(source)[0]

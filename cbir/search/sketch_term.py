@@ -8,11 +8,13 @@ import numpy as np
 from ..arrays import Array
 from ..index.bounds import is_bound, sketch_bounds
 from ..index.cache import Snapshot
+from ..recognition.detectors import Detectors
 from ..scoring.matching import Hypotheses, Scorer
-from ..scoring.prototypes import Atoms
+from ..scoring.prototypes import Atoms, detection_odds
 from ..scoring.sketch import Sketch
 from ..storage.objects import ObjectTable, load_objects
-from ..storage.vectors import load_region_embeddings
+from ..storage.photos import load_detections
+from ..storage.vectors import load_products, load_region_embeddings
 
 
 class SketchTerm:
@@ -50,10 +52,19 @@ class SketchTerm:
         table = load_objects(session, recipe, ids, any(is_labelled), has_prototype or not all(is_labelled))
         if has_prototype:
             atoms = Atoms(load_region_embeddings(session, recipe, table.ids), table.unlabelled)
+        if any(one.detector for one in self._objects):
+            detections = load_detections(session, table.ids)
         hypotheses: list[Hypotheses] = []
         for one in self._objects:
             objects = (
                 table.unlabelled if one.key is None else table.labelled[np.flatnonzero(table.keys == one.key)]
             )
-            hypotheses.append((objects, atoms.odds(objects, one.prototype) if one.prototype else None))
+            odds = atoms.odds(objects, one.prototype) if one.prototype else None
+            if one.detector:
+                objects = objects[np.flatnonzero(objects.facts["detection"])]
+                detectors, cosines = Detectors.of([one.detector]), np.zeros(len(table.ids), np.float32)
+                if one.detector.text:
+                    cosines = load_products(session, "image_embedding", table.ids, detectors.texts[0])
+                odds = detection_odds(objects, detections, cosines, detectors)
+            hypotheses.append((objects, odds))
         return table, hypotheses

@@ -11,13 +11,12 @@ from ..query.phrases import clauses
 from ..query.request import MOST_OBJECTS, MOST_RELATIONS
 from ..recognition.library import Library
 from ..recognition.rules import Relation
-from ..scoring.prototypes import of_pattern
 from ..scoring.sketch import Link, QueryObject
 from .lexicon import Lexicon
 
 
 def named(library: Library, lexicon: Lexicon, label: str | None, colour: str | None = None) -> QueryObject:
-    """An object with this label, this colour, or both. A label that the library lacks is learnt as a word."""
+    """An object with this label, this colour, or both. A label that the library lacks is taken as a word."""
     rgb = parse_colour(colour) if colour else None
     if not label:
         return QueryObject(colour or "the example", colour=rgb)
@@ -25,8 +24,8 @@ def named(library: Library, lexicon: Lexicon, label: str | None, colour: str | N
         name = library.label(label)
         pattern, sought = library.find(name), QueryObject(name, key=library.key(name), colour=rgb)
     else:
-        pattern = lexicon.word(label).pattern
-        sought = QueryObject(pattern.name, colour=rgb, prototype=of_pattern(pattern), is_word=True)
+        pattern = lexicon.word(label)
+        sought = QueryObject(pattern.name, colour=rgb, detector=pattern.detector, is_word=True)
     return dataclasses.replace(sought, ancestors=tuple(library.lineage(pattern)[1:] if pattern else ()))
 
 

@@ -1,4 +1,4 @@
-"""The term of a text, of words to avoid, or of a word that a photo must suit as a whole."""
+"""The term of a text, or of words to avoid."""
 
 from typing import Any
 

@@ -3,34 +3,32 @@
 import numpy as np
 
 from ..analysis.features import COLOUR
-from ..analysis.result import Analysis
-from ..arrays import Array
 from ..query.colours import colour_code
 from ..query.request import Example, SketchObject
 from ..recognition.library import Library
-from ..recognition.objects import Scene
+from ..recognition.listing import Listed, listed_objects
+from ..recognition.scene import Scenes
 
 MOST_BOXES = 6
-SMALLEST = 0.03
+SMALLEST, SMALLEST_THING = 0.03, 0.001  # In the worth of some regions, and of a detection.
 
 
-def trace(analysis: Analysis, labels: Array, library: Library, photo: int | None) -> list[SketchObject]:
-    """The largest objects. An unknown one is borrowed from the photo if that is in the collection, or else a colour."""
-    scene = Scene(analysis.regions, labels)
-    groups, area = np.unique(scene.label_groups[0], return_inverse=True)[1], analysis.regions.area[0]
-    sizes, sketch = np.bincount(groups, area), []
-    for group in np.argsort(-sizes)[:MOST_BOXES]:
-        if sizes[group] < SMALLEST:
-            break
-        members = np.flatnonzero((groups == group) & (area > 0))
-        boxes = analysis.regions.boxes[0, members]
-        x0, y0, x1, y1 = (
-            round(float(edge), 3) for edge in (*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0))
-        )
-        label = library.name(labels["label"][0, members[0]])
-        like = Example(photo=photo, regions=members.tolist()) if photo and not label else None
-        colour = np.average(analysis.regions.features[0, members, COLOUR], 0, area[members])
-        sketch.append(
-            SketchObject(label, None if label or like else colour_code(colour), like, (x0, y0, x1, y1))
-        )
-    return sketch
+def trace(scenes: Scenes, library: Library, photo: int | None) -> list[SketchObject]:
+    """The main objects. Unknown regions are drawn only where no thing is: borrowed from the photo, or as a colour."""
+    listed = listed_objects(scenes, library, with_unknown=True)
+    things = [one for one in listed if one.detection is not None and one.worth >= SMALLEST_THING]
+    others = [one for one in listed if one.regions and one.worth >= SMALLEST and (one.label or not things)]
+    main = sorted(things + others, key=lambda one: -one.worth)[:MOST_BOXES]
+    return [_drawn(one, scenes, photo) for one in main]
+
+
+def _drawn(one: Listed, scenes: Scenes, photo: int | None) -> SketchObject:
+    x0, y0, x1, y1 = one.box
+    if one.label:
+        return SketchObject(one.label, box=(x0, y0, x1, y1))
+    if photo:
+        return SketchObject(like=Example(photo=photo, regions=one.regions), box=(x0, y0, x1, y1))
+    colour = np.average(
+        scenes.regions.features[0, one.regions, COLOUR], 0, scenes.regions.area[0, one.regions]
+    )
+    return SketchObject(colour=colour_code(colour), box=(x0, y0, x1, y1))

@@ -17,9 +17,10 @@ def add_annotation(
     mask: Array,
     picture: bytes,
     batch: int = 0,
+    is_thing: bool = False,
 ) -> None:
     row = {"hash": digest, "kind": kind, "batch": batch, "names": list(names), "picture": picture}
-    session.run("add_annotation", mask=write_mask(mask), **row)
+    session.run("add_annotation", mask=write_mask(mask), is_thing=is_thing, **row)
 
 
 def set_annotations(session: Session, batch: int) -> Iterator[Labelled]:
@@ -38,5 +39,5 @@ def marks_of_content(session: Session, digest: bytes) -> list[Mark]:
     return [to_mark(*row) for row in session.rows("marks_of_content", hash=digest)]
 
 
-def to_mark(kind: Kind, name: str, mask: bytes) -> Mark:
-    return Mark(kind, name, read_mask(mask) > 0)
+def to_mark(kind: Kind, name: str, mask: bytes, is_thing: bool) -> Mark:
+    return Mark(kind, name, read_mask(mask) > 0, is_thing)

@@ -17,7 +17,7 @@ from ..analysis.recipe import Recipe
 from ..archives import DAMAGE
 from ..errors import BadInput
 from ..places import downloads_folder
-from ..recognition.library import starter_library
+from ..recognition.starter import starter_library
 from .database import Database
 from .migrate import migrate, migrations, own_tables
 from .session import Session

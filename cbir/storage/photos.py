@@ -8,6 +8,7 @@ from itertools import repeat
 import numpy as np
 from pgvector import HalfVector
 
+from ..analysis.detections import Detections
 from ..analysis.recipe import Recipe
 from ..analysis.regions import Regions, geometry_type
 from ..analysis.result import Analysis
@@ -35,12 +36,14 @@ class Analyses:
     regions: Regions
     region_maps: list[bytes]  # PNG
     descriptors: list[Array]
+    detections: Detections
 
     @classmethod
     def of(cls, analyses: Mapping[int, Analysis]) -> "Analyses":
         every = analyses.values()
         maps, descriptors = [write_mask(one.region_map) for one in every], [one.descriptor for one in every]
-        return cls(list(analyses), Regions.join([one.regions for one in every]), maps, descriptors)
+        regions, detections = Regions.join([one.regions for one in every]), [one.detections for one in every]
+        return cls(list(analyses), regions, maps, descriptors, Detections.join(detections))
 
 
 def store_photos(session: Session, photos: Sequence[NewPhoto]) -> dict[int, Analysis]:
@@ -74,6 +77,7 @@ def store_analyses(session: Session, batch: Analyses) -> None:
     session.copy(
         "copy_descriptors", ["int8", "halfvec"], zip(ids, map(HalfVector, batch.descriptors), strict=True)
     )
+    session.copy("copy_detections", ["int8", "bytea"], zip(ids, batch.detections.pack(), strict=True))
     session.run("restamp", kinds=["descriptor"], ids=ids)
 
 
@@ -88,18 +92,24 @@ def store_next_analyses(session: Session, photos: Sequence[NewPhoto]) -> None:
             codes=analysis.regions.codes.tobytes(),
             region_map=write_mask(analysis.region_map),
             descriptor=analysis.descriptor.astype("<f2").tobytes(),
+            detections=analysis.detections.pack()[0],
         )
 
 
 def load_next_analyses(session: Session, recipe: Recipe, ids: Sequence[int]) -> Analyses:
     rows = session.rows("next_analyses", ids=list(ids))
-    found, geometries, codes, maps, descriptors = ([row[column] for row in rows] for column in range(5))
+    found, geometries, codes, maps, descriptors, things = (
+        [row[column] for row in rows] for column in range(6)
+    )
     vectors = [np.frombuffer(descriptor, "<f2") for descriptor in descriptors]
-    return Analyses(found, unpack_regions(recipe, geometries, codes), maps, vectors)
+    return Analyses(
+        found, unpack_regions(recipe, geometries, codes), maps, vectors, Detections.unpack(things)
+    )
 
 
-def store_labels(session: Session, version: int, ids: Sequence[int], labels: Array) -> None:
-    borne = (sorted(set(row) - {0}) for row in labels["label"].tolist())
+def store_labels(
+    session: Session, version: int, ids: Sequence[int], labels: Array, borne: list[list[int]]
+) -> None:
     rows = zip(ids, repeat(version), borne, map(np.void.tobytes, labels))
     session.copy("copy_labellings", ["int8", "int4", "int4[]", "bytea"], rows)
 
@@ -134,16 +144,22 @@ def load_labelled(
     return found, unpack_regions(state.recipe, *columns), labels
 
 
+def load_detections(session: Session, ids: Sequence[int] | Array) -> Detections:
+    found: dict[int, bytes] = dict(session.rows("detections", ids=np.asarray(ids, int)))
+    return Detections.unpack([found.get(int(photo)) for photo in ids])
+
+
 def load_analysis(session: Session, state: State, photo_id: int) -> tuple[Analysis, Array]:
     """A stored photo's analysis and labels."""
     rows = session.rows("photo_analysis", id=photo_id)
     if not rows:
         raise no_photo(photo_id)
-    width, height, taken, thumbnail, vector, region_map, geometry, embeddings, labels = rows[0]
+    width, height, taken, thumbnail, vector, region_map, geometry, embeddings, labels, things = rows[0]
     regions = unpack_regions(state.recipe, [geometry], [embeddings])
     numbers = read_mask(region_map).astype(np.uint8)
+    descriptor = vector.to_numpy().astype(np.float16)
     analysis = Analysis(
-        width, height, taken, thumbnail, vector.to_numpy().astype(np.float16), numbers, regions
+        width, height, taken, thumbnail, descriptor, numbers, regions, Detections.unpack([things])
     )
     return analysis, unpack_labels(state, [labels])
 
@@ -164,9 +180,7 @@ def no_photo(photo_id: int) -> NotFound:
 
 
 def sample_photos(
-    session: Session, state: State, count: int, also: Sequence[int] = (), as_of: int = 2**63 - 1
+    session: Session, state: State, count: int, also: Sequence[int] = ()
 ) -> tuple[list[int], Regions, Array]:
     """The ids, regions and labels of up to `count` photos, at random but the same each time, and of some more."""
-    return load_labelled(
-        session, state, sorted({*also, *session.column("sample_ids", as_of=as_of, count=count)})
-    )
+    return load_labelled(session, state, sorted({*also, *session.column("sample_ids", count=count)}))

@@ -1,12 +1,12 @@
 """The collection's recipe and pattern library, as of one version."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import msgspec
 
 from ..analysis.recipe import Recipe
-from ..recognition.library import Library, starter_library
-from ..recognition.word import Word
+from ..recognition.library import Library
+from ..recognition.starter import starter_library, with_vocabulary
 from .session import Session
 
 
@@ -16,7 +16,6 @@ class State:
     recipe: Recipe
     library: Library
     next_recipe: Recipe | None = None  # Chosen, and waiting until every photo has been analysed by it.
-    words: dict[object, Word] = field(default_factory=dict, compare=False)  # Those learnt on the spot.
 
     @property
     def choices(self) -> dict[str, str]:
@@ -41,6 +40,12 @@ class StateCache:
 
 
 def create_state(session: Session) -> None:
+    """Make the state of a new collection, or give the library of an upgraded one the detector's vocabulary."""
+    if session.value("lacks_vocabulary"):
+        session.run("lock_library")
+        state = StateCache().get(session)
+        if session.value("gain_vocabulary") and state.recipe.encoder != "none":
+            save_state(session, state.recipe, with_vocabulary(state.library))
     if session.value("collection_version") is None:
         recipe = Recipe()
         library = starter_library(recipe.encoder)

@@ -9,15 +9,16 @@ import numpy as np
 
 from ..analysis.regions import Regions
 from ..analysis.result import Analysis
-from ..arrays import Array
 from ..errors import BadInput, NotFound
-from ..recognition.corrections import Kind, marked_regions
-from ..recognition.few_regions import Marked, learn_from_regions
+from ..recognition.corrections import Kind, Mark
 from ..recognition.library import Library
+from ..recognition.listing import detection_in
 from ..recognition.parts import Box, check_box, chosen_regions
+from ..recognition.sharpening import sharpen
+from ..seeing import see
 from ..storage.annotations import add_annotation, to_mark
 from ..storage.originals import load_original
-from ..storage.photos import load_analysis, sample_photos
+from ..storage.photos import load_analysis, load_detections, sample_photos
 from ..storage.session import Session
 from ..storage.state import State
 from .sets import small
@@ -28,7 +29,7 @@ HOLDERS = 40  # And some that bear its label, so that sharpening a rare pattern 
 
 
 class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """Some regions of a photo in the collection: by their numbers, or those in a box."""
+    """A part of a photo in the collection: some regions, or what is in a box, which is a detection if one fits it."""
 
     photo: int
     regions: tuple[int, ...] = ()
@@ -54,53 +55,67 @@ def record(session: Session, state: State, kind: Kind, name: str, parts: Iterabl
     """Keep what the user said of these parts. Returns the ids of the patterns that they were labelled with."""
     former: set[int] = set()
     for part in parts:
-        analysis, labels = load_analysis(session, state, part.photo)
-        chosen = chosen_regions(analysis, part.regions, part.box)
-        former.update(labels["label"][0, chosen].tolist())
+        analysis, scenes = see(session, state, part.photo)
+        if (number := detection_in(scenes, part.box)) is None:
+            chosen = chosen_regions(analysis, part.regions, part.box)
+            mask, labels = chosen[analysis.region_map], scenes.labels["label"][0, chosen]
+        else:
+            mask = scenes.detections.masks(0, analysis.region_map.shape)[number]
+            labels = state.library.ids[scenes.names.rows[0, number, scenes.names.is_label[0, number]]]
+        former.update(labels.tolist())
         picture = analysis.thumbnail
         with suppress(NotFound):
             picture = small(load_original(session, part.photo))
         digest = session.value("photo_hash", id=part.photo)
-        add_annotation(session, digest, kind, ["", name], chosen[analysis.region_map], picture)
+        add_annotation(session, digest, kind, ["", name], mask, picture, is_thing=number is not None)
     return former
 
 
 def fit_to_marks(
-    session: Session, state: State, names: Sequence[str], sample: Regions | None = None
+    session: Session,
+    state: State,
+    names: Sequence[str],
+    sample: Regions | None = None,
+    narrowed: Sequence[str] = (),
 ) -> Library:
-    """Fit these patterns to all that users have marked. A `sample` stands in for analyses that are out of date."""
+    """Fit patterns to all that users have marked, and narrow some others by it.
+
+    A `sample` stands in for analyses that are out of date.
+    """
     library, annotations = state.library, []
-    for annotation, kind, name, mask, photo_id in session.rows("region_annotations"):
+    for annotation, photo_id, *row in session.rows("region_annotations"):
         if photo_id and sample is None:
             analysis = load_analysis(session, state, photo_id)[0]
         else:
             analysis = _analyse_picture(session, state, annotation)
-        mark = to_mark(kind, name, mask)
-        annotations.append(
-            (mark, analysis, marked_regions(analysis.region_map, mark.mask, state.recipe.capacity))
-        )
+        annotations.append((to_mark(*row), analysis))
+    ids: list[int] = []
     if sample is None:
-        family = [member for name in names for member in library.members(name)]
+        family = [member for name in [*names, *narrowed] for member in library.members(name)]
         holders = session.column("labelled_ids", patterns=family, count=HOLDERS)
-        sample = sample_photos(session, state, SAMPLE, holders)[1]
-
-    for name in names:
-        pattern, marks = library.current(name), []
-        taken_by_picture: dict[bytes, Array] = {}
-        kin = {
-            p.name
-            for p in library.patterns
-            if pattern and (name in library.lineage(p) or p.name in library.lineage(pattern))
-        }
-        for mark, analysis, chosen in reversed(annotations):  # A region's latest mark overrules earlier ones.
-            if mark.name == name or (mark.kind != "counter" and mark.name not in kin):
-                taken = taken_by_picture.setdefault(analysis.region_map.tobytes(), np.zeros_like(chosen))
-                area = analysis.regions.area[0] * (chosen & ~taken)
-                taken |= chosen
-                marks.append(Marked(analysis.regions, area, mark.name == name and mark.kind != "counter"))
-        if any(mark.area.any() for mark in marks):
-            library = learn_from_regions(library, name, marks, sample)
+        ids, sample, _ = sample_photos(session, state, SAMPLE, holders)
+    detections = load_detections(session, ids)
+    for name in [*names, *narrowed]:
+        bearing = _bearing_on(library, name, annotations)
+        library = sharpen(library, name, bearing, sample, detections, may_spread=name in names)
     return library
+
+
+def _bearing_on(
+    library: Library, name: str, annotations: list[tuple[Mark, Analysis]]
+) -> list[tuple[Mark, Analysis, bool]]:
+    """The marks that say something of a pattern, the latest first, and whether each is an example of it."""
+    pattern = library.current(name)
+    kin = (
+        {library.patterns[row].name for row in np.flatnonzero(library.kin[library.row_of_id[pattern.id]])}
+        if pattern
+        else ()
+    )
+    return [
+        (mark, analysis, mark.name == name and mark.kind != "counter")
+        for mark, analysis in reversed(annotations)
+        if mark.name == name or (mark.kind != "counter" and mark.name not in kin)
+    ]
 
 
 def _analyse_picture(session: Session, state: State, annotation: int) -> Analysis:

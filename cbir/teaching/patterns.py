@@ -20,6 +20,7 @@ from ..recognition.importing import Imported
 from ..recognition.labelled_set import open_set
 from ..recognition.library import Library
 from ..recognition.starter import with_starter
+from ..recognition.words import likely_parent
 from ..search.lexicon import Lexicon
 from ..storage.database import Database
 from ..storage.photos import sample_photos
@@ -58,12 +59,13 @@ class Patterns:
             name = known.name if (known := library.find(name)) else names.valid(name)
             marks.record(session, state, "example", name, good)
             marks.record(session, state, "counter", name, bad)
-            fitted = marks.fit_to_marks(session, dataclasses.replace(state, library=library), [name])
+            freed = dataclasses.replace(state, library=library)
+            fitted = marks.fit_to_marks(session, freed, [name] * bool(good), narrowed=[name] * (not good))
             _save(session, state, fitted)
         return name
 
     def keep(self, *words: str, parent: str | None = None, replace: bool = False) -> list[str]:
-        """Add patterns for words, as a sketch learns them on the spot. By default each finds its own parent."""
+        """Add patterns for words, as a sketch makes them on the spot. By default each finds its own parent."""
         if not 0 < len(words) <= MOST_WORDS:
             raise BadInput(f"Name 1 to {MOST_WORDS} words to keep.")
         with self._editing() as (session, state):
@@ -76,10 +78,8 @@ class Patterns:
                 raise BadInput(
                     f"The library has {library.label(known[0])!r} already. Delete that first, or sharpen it."
                 )
-            learnt = [lexicon.word(word).pattern for word in words]
-            if parent:
-                above = library.label(parent) if library.members(parent) else names.valid(parent)
-                learnt = [changed(pattern, parent=above) for pattern in learnt]
+            above = parent and (library.label(parent) if library.members(parent) else names.valid(parent))
+            learnt = [changed(p, parent=above or likely_parent(p, library)) for p in map(lexicon.word, words)]
             _save(session, state, library.with_patterns(learnt))
         return [pattern.name for pattern in learnt]
 
@@ -98,8 +98,11 @@ class Patterns:
             name = "" if label is None else state.library.pattern(label).name
             former = marks.record(session, state, "correction", name, [place])
             involved = [p for p in state.library.patterns if p.id in former or p.name == name]
-            if learning := [pattern.name for pattern in involved if pattern.origin in ("regions", "word")]:
-                _save(session, state, marks.fit_to_marks(session, state, learning))
+            if learning := {pattern.name for pattern in involved if pattern.origin in ("regions", "word")}:
+                fitted = marks.fit_to_marks(
+                    session, state, sorted(learning & {name}), None, sorted(learning - {name})
+                )
+                _save(session, state, fitted)
             relabel_photos(session, self._states, [place.photo])
 
     def rename(self, name: str, new_name: str) -> None:

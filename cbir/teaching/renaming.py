@@ -10,8 +10,9 @@ from typing import Any
 
 from ..errors import BadInput
 from ..query.phrases import Clause, clauses
-from ..recognition.library import Library, Pattern
+from ..recognition.library import Library
 from ..recognition.names import folded, stem
+from ..recognition.pattern import Pattern
 from ..storage.session import Session
 
 NAME_FIELDS = {"label", "subject", "object", "present", "absent"}  # Of a query, at any depth.

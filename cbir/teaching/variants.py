@@ -9,7 +9,8 @@ from ..analysis.recipe import Recipe
 from ..analysis.regions import Regions
 from ..errors import BadInput
 from ..progress import Progress
-from ..recognition.library import Library, Method, starter_library
+from ..recognition.library import Library, Method
+from ..recognition.starter import starter_library, with_vocabulary, without_vocabulary
 from ..storage.session import Session
 from ..storage.state import State, choose_next_recipe, save_state
 from .marks import fit_to_marks
@@ -57,11 +58,21 @@ def refitted(
     if recipe == old.recipe and replace(old.library.method, refinement=method.refinement) == method:
         return library
     starter = starter_library(recipe.encoder, method.recogniser)
+    if recipe.encoder == "none":
+        library = without_vocabulary(library)
     library = library.with_patterns(
-        replace(pattern, features=fresh.features, appearance=fresh.appearance, scale=fresh.scale)
+        replace(
+            pattern,
+            features=fresh.features,
+            appearance=fresh.appearance,
+            scale=fresh.scale,
+            detector=fresh.detector or pattern.detector,
+        )
         for pattern in library.patterns
         if pattern.origin == "starter" and (fresh := starter.find(pattern.starter_name or pattern.name))
     )
+    if (old.recipe.encoder, recipe.encoder) == ("none", "dinov2"):
+        library = with_vocabulary(library)
     library = teach_sets_again(session, recipe, library, progress)
     names = [name for name in session.column("sharpened_names") if library.current(name)]
     return fit_to_marks(session, State(old.version, recipe, library), names, sample) if names else library

@@ -5,8 +5,8 @@ WITH replaced AS (
     WHERE hash = %(hash)s AND mask = %(mask)s AND (kind = 'set') = (%(kind)s = 'set')
       AND (names = %(names)s OR 'counter' NOT IN (kind, %(kind)s))
 )
-INSERT INTO annotation (hash, kind, batch, names, mask, picture)
-VALUES (%(hash)s, %(kind)s, %(batch)s, %(names)s, %(mask)s, %(picture)s)
+INSERT INTO annotation (hash, kind, batch, names, mask, picture, is_thing)
+VALUES (%(hash)s, %(kind)s, %(batch)s, %(names)s, %(mask)s, %(picture)s, %(is_thing)s)
 
 -- name: next_batch
 SELECT coalesce(max(batch), 0) + 1 FROM annotation
@@ -21,7 +21,7 @@ SELECT picture, mask, names FROM annotation WHERE kind = 'set' AND batch = %(bat
 DELETE FROM annotation WHERE kind = 'set'
 
 -- name: region_annotations
-SELECT annotation.id, kind, names[2], mask, photo_id
+SELECT annotation.id, photo_id, kind, names[2], mask, is_thing
 FROM annotation LEFT JOIN photo USING (hash) LEFT JOIN analysis ON photo_id = photo.id
 WHERE kind <> 'set' ORDER BY annotation.id
 
@@ -29,12 +29,12 @@ WHERE kind <> 'set' ORDER BY annotation.id
 SELECT picture FROM annotation WHERE id = %(id)s
 
 -- name: marks_of_photos
-SELECT photo.id, region_map, kind, names[2], mask
+SELECT photo.id, region_map, kind, names[2], mask, is_thing
 FROM annotation JOIN photo USING (hash) JOIN analysis ON photo_id = photo.id
 WHERE kind <> 'set' AND photo.id = ANY (%(ids)s) ORDER BY photo.id, annotation.id
 
 -- name: marks_of_content
-SELECT kind, names[2], mask FROM annotation WHERE kind <> 'set' AND hash = %(hash)s ORDER BY id
+SELECT kind, names[2], mask, is_thing FROM annotation WHERE kind <> 'set' AND hash = %(hash)s ORDER BY id
 
 -- name: rename_annotations
 UPDATE annotation SET names = array_replace(names, %(old)s, %(new)s) WHERE %(old)s = ANY (names)
@@ -47,7 +47,7 @@ SELECT hash FROM photo WHERE id = %(id)s
 
 -- name: sample_ids
 -- Hashes are as good as random, and their index makes this quick at any size.
-SELECT id FROM photo WHERE id <= %(as_of)s AND EXISTS (SELECT FROM labelling WHERE photo_id = id)
+SELECT id FROM photo WHERE EXISTS (SELECT FROM labelling WHERE photo_id = id)
 ORDER BY hash LIMIT %(count)s
 
 -- name: labelled_ids

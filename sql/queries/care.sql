@@ -78,6 +78,7 @@ WHERE NOT EXISTS (SELECT FROM thumbnail WHERE photo_id = analysis.photo_id)
    OR NOT EXISTS (SELECT FROM region_embedding WHERE photo_id = analysis.photo_id)
    OR NOT EXISTS (SELECT FROM descriptor WHERE photo_id = analysis.photo_id)
    OR NOT EXISTS (SELECT FROM labelling WHERE photo_id = analysis.photo_id)
+   OR NOT EXISTS (SELECT FROM detection WHERE photo_id = analysis.photo_id)
    OR NOT EXISTS (SELECT FROM object WHERE photo_id = analysis.photo_id)
 
 -- name: count_broken_photos

@@ -23,6 +23,12 @@ SELECT pg_advisory_xact_lock(hashtext('cbir'), 2)
 -- name: update_collection
 UPDATE collection SET version = nextval('collection_version'), recipe = %(recipe)s, library = %(library)s
 
+-- name: lacks_vocabulary
+SELECT lacks_vocabulary FROM collection
+
+-- name: gain_vocabulary
+UPDATE collection SET lacks_vocabulary = false WHERE lacks_vocabulary RETURNING true
+
 -- name: status
 SELECT count(photo_id),
        count(*) FILTER (WHERE state = 'skipped') + (SELECT count(*) FROM download WHERE name IS NULL),
@@ -35,7 +41,8 @@ SELECT count(photo_id),
        (SELECT count(*) FROM embedding_queue),
        (SELECT problem FROM words),
        count(*) FILTER (WHERE state = 'other' AND encode(path, 'escape')
-                        ~* '\.(mp4|m4v|mov|qt|avi|mkv|webm|wmv|mpe?g|m2?ts|3g[p2]|flv|ogv|vob|insv|lrv)$')
+                        ~* '\.(mp4|m4v|mov|qt|avi|mkv|webm|wmv|mpe?g|m2?ts|3g[p2]|flv|ogv|vob|insv|lrv)$'),
+       (SELECT count(*) FROM detection WHERE records IS NULL)
 FROM location
 
 -- name: skipped

@@ -34,6 +34,13 @@ COPY region_embedding (photo_id, codes) FROM STDIN (FORMAT BINARY)
 -- name: copy_descriptors
 COPY descriptor (photo_id, vector) FROM STDIN (FORMAT BINARY)
 
+-- name: copy_detections
+COPY detection (photo_id, records) FROM STDIN (FORMAT BINARY)
+
+-- name: detections
+SELECT photo_id, records FROM detection WHERE
+-- include: among
+
 -- name: copy_labellings
 COPY labelling (photo_id, version, patterns, labels) FROM STDIN (FORMAT BINARY)
 
@@ -62,13 +69,14 @@ WHERE photo_id IN (SELECT photo_id FROM labelling WHERE photo_id = ANY (%(ids)s)
 RETURNING photo_id
 
 -- name: photo_analysis
-SELECT width, height, taken, jpeg, vector, region_map, geometry, codes, labels
+SELECT width, height, taken, jpeg, vector, region_map, geometry, codes, labels, records
 FROM photo
 JOIN thumbnail ON thumbnail.photo_id = id
 JOIN analysis ON analysis.photo_id = id
 JOIN region_embedding ON region_embedding.photo_id = id
 JOIN descriptor ON descriptor.photo_id = id
 JOIN labelling ON labelling.photo_id = id
+LEFT JOIN detection ON detection.photo_id = id
 WHERE id = %(id)s
 
 -- name: photos

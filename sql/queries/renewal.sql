@@ -20,7 +20,7 @@ WHERE id IN (SELECT id FROM lacking UNION SELECT archive_id FROM lacking)
 
 -- name: add_next_analysis
 INSERT INTO next_analysis
-SELECT photo_id, %(geometry)s, %(codes)s, %(region_map)s, %(descriptor)s
+SELECT photo_id, %(geometry)s, %(codes)s, %(region_map)s, %(descriptor)s, %(detections)s
 FROM photo JOIN analysis ON photo_id = id WHERE hash = %(hash)s
 ON CONFLICT DO NOTHING
 
@@ -28,7 +28,7 @@ ON CONFLICT DO NOTHING
 SELECT photo_id FROM next_analysis ORDER BY photo_id
 
 -- name: next_analyses
-SELECT photo_id, geometry, codes, region_map, descriptor FROM next_analysis WHERE photo_id = ANY (%(ids)s)
+SELECT photo_id, geometry, codes, region_map, descriptor, detections FROM next_analysis WHERE photo_id = ANY (%(ids)s)
 
 -- name: drop_analyses
 DELETE FROM analysis WHERE photo_id = ANY (%(ids)s)

@@ -27,20 +27,20 @@ SELECT id FROM unnest(%(ids)s::bigint[]) AS id
 WHERE EXISTS (SELECT FROM words) AND NOT EXISTS (SELECT FROM image_embedding WHERE photo_id = id)
 ON CONFLICT DO NOTHING
 
--- name: waiting_embeddings
+-- name: count_embedding_backlog
 SELECT count(*) FROM embedding_queue
 
--- name: has_waiting_embeddings
+-- name: has_embedding_backlog
 SELECT EXISTS (SELECT FROM embedding_queue)
 
 -- name: lacks_embeddings
 SELECT EXISTS (SELECT FROM embedding_queue WHERE photo_id <= %(as_of)s)
 
--- name: hold_embedding_queue
+-- name: hold_embedding_backlog
 -- One process at a time works through it, for as long as its connection lasts.
 SELECT pg_try_advisory_lock(hashtext('cbir'), 4)
 
--- name: next_embeddings
+-- name: next_of_embedding_backlog
 SELECT photo_id, jpeg FROM embedding_queue LEFT JOIN thumbnail USING (photo_id)
 WHERE photo_id < %(before)s ORDER BY photo_id DESC LIMIT %(count)s
 

@@ -8,9 +8,10 @@ import pytest
 from msgspec.structs import replace
 
 from cbir.recognition import editing, importing, pattern_file
-from cbir.recognition.library import Library, Pattern, starter_library
+from cbir.recognition.library import Library
+from cbir.recognition.pattern import Pattern
 from cbir.recognition.rules import Rule
-from cbir.recognition.starter import with_starter
+from cbir.recognition.starter import starter_library, with_starter
 from cbir.teaching.renaming import Move
 
 STARTER = starter_library("dinov2")

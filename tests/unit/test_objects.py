@@ -14,8 +14,8 @@ from cbir.recognition.candidates import family_degrees
 from cbir.recognition.facts import AREAS, FRACTIONS, boxes, members
 from cbir.recognition.grouping import components, packed, ward_tree
 from cbir.recognition.labelling import label, labels_type
-from cbir.recognition.library import starter_library
 from cbir.recognition.objects import Scene
+from cbir.recognition.starter import starter_library
 
 LIBRARY = starter_library("dinov2")
 

@@ -11,8 +11,10 @@ from cbir.recognition import importing, pattern_file
 from cbir.recognition.candidates import best_candidates, hesitation, intuitionistic_pair
 from cbir.recognition.discovery import unknown_groups
 from cbir.recognition.fitting import fit
-from cbir.recognition.library import Library, Pattern, starter_library
+from cbir.recognition.library import Library
 from cbir.recognition.names import stem
+from cbir.recognition.pattern import Pattern
+from cbir.recognition.starter import starter_library
 from cbir.recognition.svm import fit_svms
 
 TABLE_1 = b"""

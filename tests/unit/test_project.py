@@ -23,12 +23,14 @@ collection
 teaching
 evaluation description
 words
+backlog
 search
 index
 duplicates
 scoring
 query
 cataloguing
+seeing
 storage
 recognition
 executors

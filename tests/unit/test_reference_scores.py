@@ -13,7 +13,7 @@ from cbir.description import describe
 from cbir.evaluation import Trial, report
 from cbir.recognition.labelled_set import Labelled
 from cbir.recognition.labelling import label
-from cbir.recognition.library import starter_library
+from cbir.recognition.starter import starter_library
 
 MASKS = [scene(*layers)[1] for layers in SCENES.values()]
 

@@ -14,7 +14,8 @@ from cbir.analysis.regions import Regions
 from cbir.analysis.shape import shape_features
 from cbir.analysis.waterfall import waterfall
 from cbir.recognition import consistency
-from cbir.recognition.library import Library, Method, Pattern
+from cbir.recognition.library import Library, Method
+from cbir.recognition.pattern import Pattern
 from cbir.recognition.refinement import refine
 from cbir.recognition.relations import area_weighted, region_degrees, skyline_degrees
 from cbir.recognition.rules import INSIDE, Rule, Rules, learn_rules, skyline_tables

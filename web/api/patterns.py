@@ -103,7 +103,7 @@ def teach(body: Lesson) -> Name:
 
 @route("POST", "/patterns/keep")
 def keep(body: Name) -> Name:
-    """Add a pattern for a word, as a sketch learns it on the spot."""
+    """Add a pattern for a word, as a sketch makes it on the spot."""
     return Name(collection().patterns.keep(body.name)[0])
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from flask import Response, request
 from msgspec import Struct
 
-from cbir.description import Description, Region
+from cbir.description import Description, Object, Outline, Region
 from cbir.errors import NotFound
 from cbir.files import naming
 from cbir.photo import Photo
@@ -30,6 +30,8 @@ class Results(Page, frozen=True):
 class Seen(Struct):
     width: int
     height: int
+    objects: list[Object]
+    outlines: list[Outline]  # Of every detection, by its number.
     regions: list[Region]
     region_map: list[list[int]]
     photo: Photo | None = None
@@ -65,7 +67,7 @@ def search() -> Results | Response:
 
 @route("GET", PHOTO)
 def photo(photo_id: int) -> Seen:
-    """A photo, with its regions and their candidates."""
+    """A photo, with its objects and regions, and their candidates."""
     seen = collection().describe(photo_id)
     with suppress(NotFound):  # The deleted example of a saved search has regions, and no file.
         return _seen(seen, collection().photo(photo_id))
@@ -86,7 +88,7 @@ def upload(body: bytes) -> Upload:
 
 @route("POST", "/describe")
 def describe(body: bytes) -> Seen:
-    """Any image's regions and their candidates."""
+    """Any image's objects and regions, and their candidates."""
     return _seen(collection().describe(body))
 
 
@@ -97,7 +99,9 @@ def image_sketch(body: bytes) -> Traced:
 
 
 def _seen(seen: Description, photo: Photo | None = None) -> Seen:
-    return Seen(seen.width, seen.height, seen.regions, seen.region_map.tolist(), photo)
+    return Seen(
+        seen.width, seen.height, seen.objects, seen.outlines, seen.regions, seen.region_map.tolist(), photo
+    )
 
 
 def _as_csv(hits: list[Hit]) -> Response:

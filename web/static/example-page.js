@@ -22,7 +22,7 @@ function card(example, number) {
   const colour = html("select", { "aria-label": "Its colour", onchange: ({ target }) => edit({ colour: target.value || undefined }) }, colours);
   const whole = button("Whole picture", () => edit(WHOLE), { class: "small" });
   const remove = button("Remove", () => search.change({ examples: examples().toSpliced(number, 1), copies: false }), { class: "small" });
-  const hint = html("span", { class: "quiet wide" }, "Click regions or drag a box to look for one object.");
+  const hint = html("span", { class: "quiet wide" }, "Click a thing or drag a box to look for one object.");
   const stage = html("div", { class: "quiet" }, "Looking at the picture…");
   let shown;
   regionsOf(example).then(

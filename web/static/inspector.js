@@ -6,6 +6,7 @@ import { boxOf, nameOf } from "./canvas.js";
 import { colourOf } from "./colours.js";
 import { button, byId, html } from "./dom.js";
 import { doing } from "./messages.js";
+import { matching } from "./palette.js";
 
 export const MIDDLE = [0.3, 0.3, 0.7, 0.7];
 const NEEDS = { required: "was there", optional: "may be there", forbidden: "wasn't there" };
@@ -29,7 +30,8 @@ export function inspect(canvas, labels) {
   const focused = form.contains(document.activeElement) && document.activeElement.name;
   const edit = (fields) => canvas.events.change(canvas.objects.with(canvas.chosen, { ...object, ...fields }));
   const isWord = object.label && !labels.some(({ name, synonyms }) => [name, ...synonyms].includes(object.label));
-  const names = [...(object.colour || object.like ? [["", "anything"]] : []), ...[...labels.map(({ name }) => name), ...(isWord ? [object.label] : [])].map((name) => [name, name])];
+  const offered = new Set([...matching(labels, "").map(({ name }) => name), object.label].filter(Boolean).sort());
+  const names = [...(object.colour || object.like ? [["", "anything"]] : []), ...[...offered].map((name) => [name, name])];
   const keep = doing("Keeping the word, and relabelling the collection…", async () => {
     const { name } = await call("/patterns/keep", { name: object.label });
     labels.push({ name, synonyms: [] });

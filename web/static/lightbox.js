@@ -44,7 +44,7 @@ export function lightbox(view) {
     footer.replaceChildren(
       html("p", {}, hit.path, hit.paths.length > 1 && ` (and ${counted(hit.paths.length - 1, "identical file")})`, html("span", { class: "quiet" }, ` · ${facts(hit)}`)),
       html("p", { class: "legend row" }, reasons(hit, view)),
-      html("div", { class: "row" }, actions, html("a", { class: "button", href: `/photos/${hit.id}` }, "Regions"), fileButtons(hit)),
+      html("div", { class: "row" }, actions, html("a", { class: "button", href: `/photos/${hit.id}` }, "Objects"), fileButtons(hit)),
     );
     if (!dialog.contains(document.activeElement)) close.focus();
     const layer = await whyLayer(hit, view.query, "meet");

@@ -33,12 +33,16 @@ function smoothed(loop) {
   return loop.map((_, n) => [mean(n, 0), mean(n, 1)]);
 }
 
-// A layer for a picture, with each of `parts` ({regions, colour}) outlined. `fit` is how the picture fills its frame.
-export function outlined({ region_map: map, width, height }, parts, fit = "slice") {
+// The same for a detection, from its corners in fractions of the picture.
+export const polygon = (map, corners) => `M${corners.map(([x, y]) => [x * map[0].length, y * map.length]).join("L")}Z`;
+
+// A layer for a picture, with each of `parts` ({regions or detection, colour}) outlined. `fit` is how the picture fills its frame.
+export function outlined({ region_map: map, outlines, width, height }, parts, fit = "slice") {
+  const path = ({ regions, detection }) => (outlines[detection] ? polygon(map, outlines[detection]) : outline(map, regions));
   const transform = `scale(${width / map[0].length} ${height / map.length})`;
   return svg(
     "svg",
     { class: "outlined", viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: `xMidYMid ${fit}`, "aria-hidden": "true" },
-    parts.map(({ regions, colour }) => svg("path", { d: outline(map, regions), transform, style: { "--colour": colour } })),
+    parts.map((part) => svg("path", { d: path(part), transform, style: { "--colour": part.colour } })),
   );
 }

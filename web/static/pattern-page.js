@@ -4,8 +4,9 @@ import { button, byId, counted, download, html, percent } from "./dom.js";
 import { ask, askName, doing } from "./messages.js";
 import { Search } from "./search.js";
 
-const ORIGINS = { starter: "From the starter library.", set: "Taught from a labelled set.", regions: "Taught from your regions.", word: "Learnt from its name.", file: "Imported from a file." };
+const ORIGINS = { starter: "From the starter library.", set: "Taught from a labelled set.", regions: "Taught from your examples.", word: "Learnt from its name.", file: "Imported from a file." };
 const MOST_WEIGHTS = 12;
+const MOST_KINDS = 20;
 // The address may hold a synonym or a former name, until `describe` puts the pattern's own in its place.
 let name = queryHere().sketch?.[0]?.label ?? "";
 const named = () => `?name=${encodeURIComponent(name)}`;
@@ -13,14 +14,15 @@ let isPattern = false;
 
 const teach = (hit, side) =>
   doing("Learning, and relabelling the collection…", async () => {
-    await call("/patterns/teach", { name, [side]: [{ photo: hit.id, regions: hit.why.matches[0].regions }] });
+    const [{ detection, box, regions }] = hit.why.matches;
+    await call("/patterns/teach", { name, [side]: [{ photo: hit.id, ...(detection === null ? { regions } : { box }) }] });
     search.run();
     return `“${name}” is now in ${counted(await describe(), "photo")}.`;
   });
 
 const search = new Search({
   alwaysOutlined: true,
-  nothing: "No photo has this label yet. Open a photo's regions to point one out.",
+  nothing: "No photo has this label yet. Open a photo's objects to point one out.",
   narrow: ({ filters = {} }) => ({ filters: { ...filters, present: [name, ...(filters.present ?? [])] } }),
   actions: (hit) =>
     isPattern ? [{ name: "Yes, it is", short: "✓", run: teach(hit, "examples") }, { name: "No, it isn't", short: "✗", run: teach(hit, "against") }] : [],
@@ -58,7 +60,7 @@ async function describe() {
     `In ${counted(photos, "photo")}.`,
     ORIGINS[pattern.origin],
     synonyms.length > 0 && `Also called ${synonyms.join(", ")}.`,
-    pattern.children.length > 0 && `Includes ${pattern.children.join(", ")}.`,
+    pattern.children.length > 0 && `Includes ${pattern.children.slice(0, MOST_KINDS).join(", ")}${pattern.children.length > MOST_KINDS ? " and more" : ""}.`,
     isPattern && "Mark outlines right or wrong to sharpen it.",
   ].filter(Boolean).join(" ");
   const own = isPattern ? [button("Rename", rename), button("Export", save), button("Delete", remove)] : [];
@@ -66,7 +68,7 @@ async function describe() {
   byId("actions").replaceChildren(html("a", { class: "button", href: sketch }, "Sketch it"), ...own);
   const weights = [["appearance", [null, pattern.appearance]], ...Object.entries(pattern.features)].filter(([, [, weight]]) => weight >= 0.005);
   weights.sort(([, one], [, other]) => other[1] - one[1]);
-  byId("weights").replaceChildren(...(isPattern ? [html("h2", {}, "What it weighs most"), ...weights.slice(0, MOST_WEIGHTS).map(bar)] : []));
+  byId("weights").replaceChildren(...(weights.length ? [html("h2", {}, "What it weighs most"), ...weights.slice(0, MOST_WEIGHTS).map(bar)] : []));
   return photos;
 }
 

@@ -3,14 +3,23 @@ import { call, regionsOf } from "./api.js";
 import { button, byId, counted, download, html } from "./dom.js";
 import { ask, doing } from "./messages.js";
 import { outlined } from "./outlines.js";
-import { sample } from "./palette.js";
+import { matching, sample } from "./palette.js";
 
 const MOST_GROUPS = 12;
+const MOST_PATTERNS = 60;
 
 async function showPatterns() {
   const { patterns } = await call("/patterns");
   const entry = (one) => html("a", { class: "card", href: patternAddress(one.name) }, sample(one), html("span", {}, one.name, html("small", {}, counted(one.photos, "photo"))));
-  byId("patterns").replaceChildren(...patterns.map((one) => html("li", {}, entry(one))));
+  const find = byId("find-pattern");
+  find.placeholder = `Find one of ${counted(patterns.length, "name")}`;
+  find.oninput = () => {
+    const typed = find.value.trim().toLowerCase();
+    const own = typed ? [] : patterns.filter(({ origin }) => origin && origin !== "starter");
+    const shown = new Set([...own, ...matching(patterns, typed).slice(0, MOST_PATTERNS)]);
+    byId("patterns").replaceChildren(...[...shown].map((one) => html("li", {}, entry(one))));
+  };
+  find.oninput();
 }
 
 function suggestion({ photos, examples, names }) {

@@ -7,6 +7,7 @@ import { picker } from "./picker.js";
 
 const id = Number(byId("photo").dataset.id);
 const form = byId("teach");
+const MOST_CANDIDATES = 4;
 let picked, labels;
 
 // What spatial reasoning did to a region, in plain words.
@@ -25,22 +26,25 @@ function bar({ label, possibility, necessity, hesitation, non_membership: agains
   return html("div", { class: "bar" }, html("span", {}, label), html("span", { class: "track", role: "img", "aria-label": words, title: words }, parts), html("span", {}, percent(possibility)));
 }
 
-function card(region, shown) {
-  const light = (on) => () => shown.light(region.number, on);
+// For a region, or for a thing.
+function card(one, shown, onclick, said) {
+  const light = (on) => () => shown.light(one, on);
   return html(
     "li",
-    { class: "card", "data-number": region.number, onpointerenter: light(true), onpointerleave: light(false), onclick: () => shown.toggle(region.number) },
-    html("div", { class: "row" }, html("strong", { class: "wide" }, region.label ?? "unknown"), html("span", { class: "quiet" }, `${percent(region.area)} of the photo`)),
-    region.candidates.map(bar),
-    story(region) && html("p", { class: "quiet" }, story(region)),
+    { class: "card", "data-number": one.number, "data-box": one.box, onpointerenter: light(true), onpointerleave: light(false), onclick },
+    html("div", { class: "row" }, html("strong", { class: "wide" }, one.label ?? "unknown"), html("span", { class: "quiet" }, `${percent(one.area)} of the photo`)),
+    one.candidates.slice(0, MOST_CANDIDATES).map(bar),
+    said && html("p", { class: "quiet" }, said),
   );
 }
 
 function pick(part) {
   picked = part;
   form.querySelector("fieldset").disabled = !part.regions && !part.box;
-  const what = part.box ? "The regions in the box" : part.regions && counted(part.regions.length, "region");
-  byId("chosen").textContent = what ? `${what}. Type a label to correct, or a new name to teach.` : "Click regions or drag a box, to correct them, teach a new pattern, or search.";
+  const thing = [...byId("things").children].find((one) => one.dataset.box === `${part.box}`);
+  const what = thing ? `“${thing.querySelector("strong").textContent}”` : part.box ? "What is in the box" : part.regions && counted(part.regions.length, "region");
+  byId("chosen").textContent = what ? `${what}. Type a label to correct, or a new name to teach.` : "Click a thing or regions, or drag a box, to correct it, teach a new pattern, or search.";
+  for (const one of byId("things").children) one.classList.toggle("chosen", one === thing);
   for (const one of byId("regions").children) one.classList.toggle("chosen", Boolean(part.regions?.includes(Number(one.dataset.number))));
 }
 
@@ -53,7 +57,11 @@ async function load() {
   byId("facts").textContent = [...seen.photo.paths, ...seen.photo.urls, facts(seen.photo)].join(" · ");
   byId("picker").replaceChildren(shown.node);
   byId("actions").replaceChildren(...searchActions(seen.photo).map(({ name, run }) => button(name, run)), ...fileButtons(seen.photo).filter(Boolean));
-  byId("regions").replaceChildren(...seen.regions.toSorted((one, other) => other.area - one.area).map((region) => card(region, shown)));
+  const things = seen.objects.filter(({ detection }) => detection !== null);
+  byId("things").replaceChildren(...things.map((thing) => card(thing, shown, () => shown.choose(thing), thing.corrected && "You said so.")));
+  for (const heading of document.querySelectorAll(".beside-things")) heading.hidden = !things.length;
+  const regions = seen.regions.toSorted((one, other) => other.area - one.area);
+  byId("regions").replaceChildren(...regions.map((region) => card(region, shown, () => shown.toggle(region.number), story(region))));
   byId("labels").replaceChildren(...labels.map(({ name }) => html("option", { value: name })));
   form.reset();
   pick({});

@@ -57,7 +57,7 @@ async function borrow({ id }) {
   const seen = await regionsOf({ photo: id });
   let picked = {};
   const shown = picker({ photo: id }, seen, (part) => (picked = part));
-  if (!(await ask("Borrow a region", [html("p", { class: "quiet" }, "Click regions, or drag a box."), shown.node], "Add to the sketch"))) return;
+  if (!(await ask("Borrow a region", [html("p", { class: "quiet" }, "Click a thing or regions, or drag a box."), shown.node], "Add to the sketch"))) return;
   const corners = (picked.regions ?? []).flatMap((n) => [seen.regions[n].box.slice(0, 2), seen.regions[n].box.slice(2)]);
   canvas.add({ like: { photo: id, ...picked }, box: picked.box ?? (corners.length ? rounded(boxAround(corners)) : MIDDLE) });
 }

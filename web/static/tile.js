@@ -8,9 +8,9 @@ import { outlined } from "./outlines.js";
 export const matchColour = (match, query) =>
   colourOf(query.sketch?.[match.object] ?? { label: match.name, need: match.need }, match.object);
 
-// The outlines of the regions that matched, or nothing.
+// The outlines of the objects that matched, or nothing.
 export async function whyLayer(hit, query, fit) {
-  const parts = hit.why.matches.map((match) => ({ regions: match.regions, colour: matchColour(match, query) }));
+  const parts = hit.why.matches.map((match) => ({ ...match, colour: matchColour(match, query) }));
   const seen = parts.length && (await regionsOf({ photo: hit.id }).catch(() => null));
   return seen ? outlined(seen, parts, fit) : "";
 }

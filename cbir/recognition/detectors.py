@@ -1,0 +1,95 @@
+"""How possible it is that a detection is of a pattern: by its embedding, and with words on, by the whole photo too."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from ..analysis.detections import WIDTH, Detections
+from ..arrays import Array, log_odds, sigmoid, unit
+from ..models.siglip import WIDTH as TEXT_WIDTH
+from .pattern import Detector, Scale
+
+
+@dataclass(frozen=True)
+class WordNumbers:
+    """What joins SigLIP 2's space to the detector's. scripts/build_detector.py fits them."""
+
+    mean_embedding: Array  # Of photos.
+    embedding_spread: Array  # The standard deviation of each component.
+    mean_text: Array
+    from_text: Array  # (768, 1 + WIDTH): from a centred text embedding to a bias and a prototype.
+    line: Array  # The slope and the mean bias of the vocabulary's log-odds.
+    # In log-odds: the weights of a detection's own, of a name's cosine with the photo and with the mean photo, and 1.
+    blend: Array
+    spare_names: Array  # Everyday things that the vocabulary lacks...
+    spare_texts: Array  # ...and their text embeddings.
+
+
+@cache
+def word_numbers() -> WordNumbers:
+    with np.load(io.BytesIO((files("cbir") / "starter/words.npz").read_bytes())) as stored:
+        return WordNumbers(
+            **{name: a if name == "spare_names" else a.astype(np.float32) for name, a in stored.items()}
+        )
+
+
+@dataclass(frozen=True)
+class Detectors:
+    """The numbers of several patterns, a row each. On unit vectors, a scaled distance is a linear function."""
+
+    directions: Array  # (patterns, WIDTH)
+    biases: Array
+    texts: Array  # (patterns, 768): unit vectors, or zeros for a pattern that wasn't learnt from its name.
+
+    @classmethod
+    def of(cls, detectors: Sequence[Detector]) -> "Detectors":
+        vectors = np.frombuffer(b"".join(one.vector for one in detectors), "<f2").reshape(-1, WIDTH)
+        texts = np.frombuffer(b"".join(one.text.ljust(TEXT_WIDTH, b"\0") for one in detectors), np.int8)
+        scales = np.array([(one.scale.midpoint, one.scale.softness) for one in detectors], np.float32)
+        midpoint, softness = scales.reshape(-1, 2).T
+        return cls(
+            unit(vectors) * (2 / softness)[:, None],
+            (midpoint - 2) / softness,
+            unit(texts.reshape(-1, TEXT_WIDTH)),
+        )
+
+    def own_odds(self, embeddings: Array) -> Array:
+        """(..., patterns): the log-odds that an embedding is of each pattern, given that it is of some thing."""
+        odds = np.tensordot(embeddings, self.directions, (-1, 1))
+        odds += self.biases
+        return odds
+
+    def backing(self, cosines: Array) -> Array:
+        """What photos add to each pattern's log-odds, from their cosines with `texts`. It is 0 where those are."""
+        numbers = word_numbers()
+        _, present, usual, constant = numbers.blend
+        added = present * cosines + (usual * self.texts @ numbers.mean_embedding + constant)
+        return np.asarray(added * (cosines != 0))
+
+    def odds(self, detections: Detections, image_embeddings: Array) -> Array:
+        """(photos, detections, patterns). A photo with no image embedding has zeros for one."""
+        backing = self.backing(image_embeddings @ self.texts.T)[:, None]
+        return blended(self.own_odds(detections.embeddings), detections.objectness[..., None], backing)
+
+
+def blended(own_odds: Array, objectness: Array | float, backing: Array) -> Array:
+    """The log-odds that a box fits a thing, and that the thing is of a pattern."""
+    odds = log_odds(objectness * sigmoid(own_odds))
+    return np.asarray(np.where(backing == 0, odds, word_numbers().blend[0] * odds + backing), np.float32)
+
+
+def detector_of(direction: Array, bias: float, text: Array | None = None) -> Detector:
+    """The one whose own log-odds are `direction · embedding + bias`."""
+    softness = 2 / float(np.linalg.norm(direction))
+    scale = Scale(float(f"{2 + bias * softness:.5g}"), float(f"{softness:.5g}"))
+    codes = b"" if text is None else np.round(127 * text / np.abs(text).max()).astype(np.int8).tobytes()
+    return Detector(unit(direction).astype("<f2").tobytes(), scale, codes)
+
+
+def is_whole(detector: Detector) -> bool:
+    is_sized = len(detector.vector) == 2 * WIDTH and len(detector.text) in (0, TEXT_WIDTH)
+    return is_sized and bool(np.isfinite(np.frombuffer(detector.vector, "<f2")).all())

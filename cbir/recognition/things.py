@@ -1,0 +1,105 @@
+"""Object hypotheses from detections: each one as it is, and once more for each label that it may have."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..analysis.boxes import areas, intersections, overlap
+from ..analysis.detections import Detections
+from ..analysis.regions import Regions
+from ..arrays import Array, log_odds
+from . import facts
+from .candidates import necessity
+from .facts import FRACTIONS, Objects, quantise
+from .grouping import packed
+from .library import Library
+from .naming import Names
+
+# These shape what is stored, so a change needs a migration. They were chosen on photos that training leaves out.
+POSSIBLE = 0.05  # A label that is less possible than this makes no hypothesis.
+SALIENT = (0.01, 0.15)  # The areas of boxes, from one that nobody draws to one that everybody does.
+WITHIN = 0.7  # A box with this share of its area in another is a part of that.
+
+
+class Things:
+    """The detections of a batch of photos, and their names."""
+
+    def __init__(self, detections: Detections, names: Names, regions: Regions) -> None:
+        self._detections, self._names, self._regions = detections, names, regions
+        boxes = detections.boxes
+        self._within = intersections(boxes, boxes) / (areas(boxes)[..., None] + 1e-9)
+
+    @cached_property
+    def salience(self) -> Array:
+        """(photos, detections): how odd it would be to leave each out. A shirt goes without saying, on a person."""
+        size, belief = (
+            areas(self._detections.boxes),
+            (self._names.possibility * self._names.is_label).max(axis=2),
+        )
+        belief[:, 0] = 0
+        is_part = (self._within > WITHIN) & (belief[:, None] > belief[..., None])
+        prominence = ((size - SALIENT[0]) / (SALIENT[1] - SALIENT[0])).clip(0, 1)
+        return np.asarray(prominence * belief * ~is_part.any(axis=2))
+
+    @cached_property
+    def facts(self) -> Array:
+        """(photos, detections) of `facts_type`, without those that need a label."""
+        detections, regions = self._detections, self._regions
+        boxes, records = detections.boxes, detections.records
+        found = np.zeros(records.shape, facts.facts_type(regions.area.shape[1]))
+        for edge, name in enumerate(facts.BOX):
+            found[name] = records["box"][..., edge]
+        cells, side = detections.outlines.astype(np.float32), detections.outlines.shape[-1]
+        for axis, name in enumerate(["centre_x", "centre_y"]):
+            profile = cells.sum(axis=2 + axis)
+            middle = profile @ (np.arange(side) + 0.5) / side / np.maximum(profile.sum(axis=2), 1)
+            found[name] = quantise(
+                boxes[..., axis] + middle * (boxes[..., axis + 2] - boxes[..., axis]), FRACTIONS
+            )
+        found["size"] = quantise(np.sqrt(areas(boxes) * cells.mean(axis=(2, 3))), FRACTIONS)
+        shades = np.moveaxis(records["colour"].astype(int) * facts.SHADE_LEVELS // 256, -1, 0)
+        found["shade"], found["mottle"] = (
+            np.ravel_multi_index(tuple(shades), facts.SHADE_LEVELS),
+            records["mottle"],
+        )
+        credit = (self.salience[:, None] * (overlap(boxes, boxes) > 0.4)).max(axis=2)
+        found["salience"], found["detection"] = (
+            quantise(credit, facts.SALIENCES),
+            1 + np.arange(boxes.shape[1]),
+        )
+        fit, is_there = overlap(boxes, regions.boxes), regions.area[:, None] > 0
+        inside = intersections(boxes, regions.boxes) > WITHIN * areas(regions.boxes)[:, None]
+        found["atoms"] = packed(is_there & (inside | (fit == fit.max(axis=2, keepdims=True))))
+        return found
+
+    def unlabelled(self) -> Objects:
+        photo, place = np.nonzero(self._detections.used)
+        return Objects(photo, self.facts[photo, place])
+
+    def labelled(self, library: Library) -> tuple[Objects, Array]:
+        """The hypotheses, and each one's label key. A label is as possible as the best candidate of its family."""
+        names, (includes, related) = self._names, library.label_families
+        photo, place, rank = np.nonzero(names.possibility >= POSSIBLE)
+        lineages = library.ancestry[names.rows[photo, place, rank]]
+        source, depth = np.nonzero(lineages >= 0)
+        # Candidates come best first, so the first that brings a label to a detection is its best.
+        pair = photo[source] * len(includes) + lineages[source, depth]
+        first = np.unique(pair * names.rows.shape[1] + place[source], return_index=True)[1]
+        source, pair, family = source[first], pair[first], lineages[source[first], depth[first]]
+        at = photo, place = photo[source], place[source]
+
+        found, cells = self.facts[at], (family[:, None], names.rows[at])
+        possibility, consistency = (
+            one[photo, place, rank[source]] for one in (names.possibility, names.consistency)
+        )
+        sure = necessity(possibility, names.possibility[at], ~related[cells])
+        found["odds"] = quantise(log_odds(possibility), facts.ODDS)
+        found["necessity"] = quantise(sure / possibility, FRACTIONS)
+        found["consistency"] = quantise(consistency, facts.CONSISTENCIES)
+        found["is_label"] = (names.is_label[at] & includes[cells]).any(axis=1)
+        group = np.unique(pair, return_inverse=True)[1]
+        rivals = np.zeros((group.max(initial=0) + 1, names.rows.shape[1]), np.float32)
+        rivals[group, place] = possibility
+        better = (rivals[group] - possibility[:, None]).clip(min=0)
+        found["cut"] = quantise((self._within[at] * better).max(axis=1), FRACTIONS)
+        return Objects(photo, found), library.label_keys[family]

@@ -1,0 +1,46 @@
+"""Any word as a pattern: its text embedding is mapped to a prototype of detections, with no photo to learn from."""
+
+from collections import Counter
+from itertools import islice
+
+import numpy as np
+
+from ..arrays import Array, unit
+from .detectors import Detectors, detector_of, word_numbers
+from .library import Library
+from .pattern import Pattern
+
+NEIGHBOURS = 8  # The names nearest a word in meaning, which say what it is a kind of...
+PARENT_SHARE = 0.75  # ...if this share of them are.
+NAMES_OFFERED = 3
+
+
+def word_pattern(word: str, text: Array) -> Pattern:
+    numbers = word_numbers()
+    mapped, (slope, bias) = unit(text - numbers.mean_text) @ numbers.from_text, numbers.line
+    return Pattern(
+        word, origin="word", detector=detector_of(slope * unit(mapped[1:]), bias + mapped[0], text)
+    )
+
+
+def likely_parent(word: Pattern, library: Library) -> str | None:
+    """The broadest label that most of the nearest names fall under. A narrower one would make a wolf a dog."""
+    has_text = library.detectors.texts.any(axis=1)
+    (text,) = Detectors.of([word.detector] if word.detector else []).texts
+    cosines = unit(library.detectors.texts[has_text] - word_numbers().mean_text) @ (
+        text - word_numbers().mean_text
+    )
+    nearest = library.detectable[has_text][np.argsort(-cosines)[:NEIGHBOURS]]
+    roots = Counter(library.lineage(library.patterns[row])[-1] for row in nearest)
+    return next((name for name, count in roots.items() if count >= PARENT_SHARE * NEIGHBOURS), None)
+
+
+def likely_names(image_embeddings: Array, library: Library) -> list[str]:
+    """The names that the library lacks and that suit some photos best. None, unless those have image embeddings."""
+    numbers, known = word_numbers(), image_embeddings[image_embeddings.any(axis=1)]
+    if not len(known):
+        return []
+    names = numbers.spare_names[
+        np.argsort(numbers.spare_texts @ (numbers.mean_embedding - known.mean(axis=0)))
+    ]
+    return list(islice((name for name in names.tolist() if not library.members(name)), NAMES_OFFERED))

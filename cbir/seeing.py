@@ -1,0 +1,45 @@
+"""What a collection's library makes of its photos, or of any image, with its users' marks applied."""
+
+import hashlib
+
+import numpy as np
+
+from .analysis.detections import Detections
+from .analysis.regions import Regions
+from .analysis.result import Analysis
+from .arrays import Array
+from .models import siglip
+from .recognition.scene import Scenes, recognise
+from .storage.annotations import marks_of_content, marks_of_photos
+from .storage.photos import load_analysis
+from .storage.session import Session
+from .storage.state import State
+from .storage.vectors import load_vectors
+
+
+def stored_scenes(
+    session: Session,
+    state: State,
+    ids: list[int],
+    regions: Regions,
+    detections: Detections,
+    labels: Array | None = None,
+) -> Scenes:
+    marked = [
+        (ids.index(photo), region_map, marks) for photo, region_map, marks in marks_of_photos(session, ids)
+    ]
+    embeddings = load_vectors(session, "image_embedding", ids)
+    return recognise(regions, detections, embeddings, state.library, marked, labels)
+
+
+def see(session: Session, state: State, image: bytes | int) -> tuple[Analysis, Scenes]:
+    """For an image, or the photo with that id. The scenes are a batch of one."""
+    if isinstance(image, int):
+        analysis, labels = load_analysis(session, state, image)
+        return analysis, stored_scenes(session, state, [image], analysis.regions, analysis.detections, labels)
+    from .analysis.analyse import analyse  # Reading a stored photo needs none of its imports.
+
+    analysis = analyse(image, state.recipe)
+    marked = [(0, analysis.region_map, marks_of_content(session, hashlib.sha256(image).digest()))]
+    unread = np.zeros((1, siglip.WIDTH), np.float32)
+    return analysis, recognise(analysis.regions, analysis.detections, unread, state.library, marked)

@@ -1,0 +1,24 @@
+"""Rebuild the detector and its vocabulary in cbir/starter. It takes about an hour on two cores, and 12 GB of memory.
+
+    pip install torch transformers
+    python scripts/build_detector.py DATA VOC2007 CACHE
+
+DATA holds the public sets, and VOC2007 the JPEGImages, Annotations and SegmentationObject of PASCAL VOC 2007. Each
+step's result is kept in the folder CACHE: delete its file and those after it to run it again. Stored detections
+depend on these weights, so new ones need a migration that empties `detection.records`.
+"""
+
+from detector.locator import fit_locator
+from detector.namer import fit_namer, proposals
+from detector.photos import cached
+from detector.shipping import ship_names
+from detector.targets import targets
+from detector.teachers import owl_boxes, siglip_images, siglip_texts
+from detector.views import views
+
+if __name__ == "__main__":
+    for step in owl_boxes, siglip_images, siglip_texts, targets, views:
+        step()
+    cached("locator", fit_locator)
+    proposals()
+    ship_names(*cached("namer", fit_namer))

@@ -1,0 +1,98 @@
+"""Write the vocabulary's patterns and rules, and the numbers that join words to the detector."""
+
+import gzip
+
+import msgspec
+import numpy as np
+from public_photos import STARTER
+from sklearn.linear_model import LogisticRegression, Ridge
+
+from cbir.analysis.analyse import analyse
+from cbir.analysis.boxes import overlap
+from cbir.analysis.detections import Detections
+from cbir.analysis.recipe import Recipe
+from cbir.arrays import log_odds, sigmoid, unit
+from cbir.recognition.detectors import detector_of
+from cbir.recognition.library import Library
+from cbir.recognition.naming import box_degrees
+from cbir.recognition.pattern import Pattern
+from cbir.recognition.rules import Rules, learn_rules
+
+from .photos import COCO, PATHS, is_held_out, on_all_cores, true_boxes
+from .targets import MOST, family, targets
+from .teachers import siglip_images, siglip_texts
+from .vocabulary import NAMES, ROW, lineage
+
+SEEN, LEAST_SEEN = 0.15, 3  # A name stays if the teachers gave it this probability in this many photos.
+STUFF = "sky", "grass", "ground", "road", "mountain", "sand", "snow", "water"  # Left to regions.
+BOTH = "building", "door", "window", "roof", "column", "tree", "bush", "fence", "railing", "rock", "wall", "leaf"
+RULED = """person dog cat bird horse cow sheep car bus train boat aeroplane bicycle motorcycle table chair sofa bed
+food bottle television lamp building tree sky water grass road"""
+WEAKEST = -0.7  # Of the rules that are kept.
+RIDGE = 0.5
+
+
+def photos_seen_in():
+    """For each name, the number of training photos that show it."""
+    used = (target for target, path in zip(targets(), PATHS, strict=True) if not is_held_out(path))
+    return sum((one.names * one.scores[:, None] >= 255 * SEEN).any(axis=0).astype(int) for one in used)
+
+
+def _rules():
+    names, count = RULED.split(), len(targets())
+    boxes, kinds = np.zeros((count, MOST, 4), np.float32), np.zeros((count, MOST, len(names)), np.float32)
+    for photo, target in enumerate(targets()):
+        boxes[photo, : len(target.boxes) - 1] = target.boxes[1:]
+        shares = target.names[1:, [ROW[name] for name in names]] / 255
+        kinds[photo, : len(shares)] = shares * target.scores[1:, None]
+    rules = learn_rules(box_degrees(boxes), kinds, names)
+    return tuple(r for r in rules if r.value <= WEAKEST and not {r.subject, r.object} <= {*STUFF, *BOTH})
+
+
+def _detections(photo):
+    return analyse(PATHS[photo].read_bytes(), Recipe()).detections
+
+
+def _blend(directions, biases):
+    """One logistic regression for all names, on the photos of COCO that the namer never saw."""
+    photos = [number for number, path in enumerate(PATHS) if path.is_relative_to(COCO) and is_held_out(path)]
+    found, truths = Detections.join(list(on_all_cores(_detections, photos))), [true_boxes(PATHS[n]) for n in photos]
+    classes = np.unique(np.concatenate([names for names, _ in truths]))
+    own = log_odds(found.objectness[..., None] * sigmoid(found.embeddings @ directions[classes].T + biases[classes]))
+    cosines = siglip_images() @ siglip_texts()[classes].T
+    clues = np.stack(np.broadcast_arrays(own, 50 * cosines[photos, None], 50 * cosines.mean(axis=0)), axis=3)
+    kinds = np.array([family(row) for row in classes]).T
+    right = [(overlap(found.boxes[n], boxes) > 0.4) @ kinds[names] for n, (names, boxes) in enumerate(truths)]
+    model = LogisticRegression().fit(clues[own > -7], np.array(right)[own > -7])
+    blend = np.append(model.coef_ * [1, 50, 50], model.intercept_)
+    print("With words on:", blend.round(2))
+    return blend
+
+
+def ship_names(prototypes, biases, slope):
+    texts, images, is_kept = siglip_texts(), siglip_images(), photos_seen_in() >= LEAST_SEEN
+    kept = {one.name for one, is_seen in zip(NAMES, is_kept, strict=True) if is_seen}
+    patterns = []
+    for row in np.flatnonzero(is_kept):
+        one, detector = NAMES[row], detector_of(slope * prototypes[row], float(biases[row]), texts[row])
+        parent = next((name for name in lineage(one.name)[1:] if name in kept or name not in ROW), None)
+        if one.name not in STUFF:
+            detector = msgspec.structs.replace(detector, alone=one.name not in BOTH)
+            patterns.append(Pattern(one.name, 0, one.synonyms, parent, "starter", detector=detector))
+    library = Library("dinov2", tuple(patterns), Rules(_rules()))
+    (STARTER / "vocabulary.json.gz").write_bytes(gzip.compress(msgspec.json.encode(library), mtime=0))
+    print(f"{len(patterns):,} names and {len(library.rules.pairs):,} rules")
+
+    mean_text, mean_bias = texts.mean(axis=0), biases[is_kept].mean()
+    wanted = np.column_stack([biases - mean_bias, prototypes])[is_kept]
+    numbers = {
+        "mean_embedding": images.mean(axis=0),
+        "embedding_spread": images.std(axis=0),
+        "mean_text": mean_text,
+        "from_text": Ridge(RIDGE, fit_intercept=False).fit(unit(texts - mean_text)[is_kept], wanted).coef_.T,
+        "line": [slope, mean_bias],
+        "blend": _blend(slope * prototypes, biases),
+        "spare_texts": texts[~is_kept],
+    }
+    spare = [one.name for one in NAMES if one.name not in kept]
+    np.savez_compressed(STARTER / "words.npz", spare_names=spare, **{k: np.float16(v) for k, v in numbers.items()})

@@ -1,0 +1,147 @@
+"""What the detector is to find in each photo: boxes, and a probability for each name, from both teachers."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+from sklearn.linear_model import LinearRegression, LogisticRegression
+
+from cbir.analysis.boxes import areas, distinct_boxes, overlap
+from cbir.arrays import Array, sigmoid, unit
+
+from .photos import COCO, PATHS, VOC, cached, on_all_cores, true_boxes
+from .teachers import owl_boxes, owl_texts, siglip_images, siglip_texts
+from .vocabulary import IS_SCENE, NAMES, inherited, lineage
+
+MOST, FAINTEST, SAME = (
+    30,
+    0.08,
+    0.7,
+)  # Boxes for a photo, their least probability, and the overlap of two as one.
+SCENE_FITS, SCENE_LEAD, SCENE_STEP = 0.075, 0.01, 0.012  # In SigLIP's cosines. Set by eye.
+UNMARKED = (
+    0.25  # VOC marks all things of its classes, so a teacher's other boxes keep this share of their score.
+)
+
+
+@dataclass(frozen=True)
+class Target:
+    """The first row is the photo as a whole."""
+
+    boxes: Array
+    scores: Array  # The probability of each box's likeliest name.
+    names: Array  # (boxes, names): each name's share of that, in 255ths.
+    directions: Array  # OWL-ViT's embedding of each box, or zeros.
+
+
+@cache
+def family(row):
+    return np.array([NAMES[row].name in lineage(one.name) for one in NAMES])
+
+
+@cache
+def usual_cosines():
+    return siglip_texts() @ siglip_images().mean(axis=0)
+
+
+@cache
+def _box_correction():
+    """On a coarser grid than it was trained on, OWL-ViT's boxes are a little off. VOC's say by how much."""
+    pairs = []
+    for path, rows in zip(PATHS[-2000:], owl_boxes()[-2000:, :10, :4].astype(np.float32), strict=True):
+        marked = true_boxes(path)[1]
+        fit = overlap(marked, rows.clip(0, 1))
+        pairs.append(np.hstack([rows[fit.argmax(axis=1)], marked])[fit.max(axis=1) > 0.55])
+    return LinearRegression().fit(*np.hsplit(np.vstack(pairs), 2))
+
+
+def _evidence(photo):
+    """The boxes, and the clues to each name in each box. Those broadcast to (boxes, names)."""
+    rows = owl_boxes()[photo].astype(np.float32)
+    rows[:, :4] = _box_correction().predict(rows[:, :4]).clip(0, 1)
+    logits, cosines = rows[:, 5:] @ owl_texts().T + rows[:, 4:5], siglip_texts() @ siglip_images()[photo]
+    best, size = logits[:, ~IS_SCENE].max(axis=1, keepdims=True), np.log(areas(rows[:, :4]) + 1e-3)[:, None]
+    return rows[:, :4], [logits, best, 50 * cosines, 50 * usual_cosines(), size]
+
+
+def _fused(clues, blend):
+    return sum(weight * clue for weight, clue in zip(blend, [*clues, 1], strict=True))
+
+
+def fit_blend():
+    """One logistic regression for all names, on COCO's boxes. A class is taken by its likeliest kind."""
+    photos = [number for number, path in enumerate(PATHS) if path.is_relative_to(COCO)]
+    truths = [true_boxes(PATHS[photo]) for photo in photos]
+    classes = np.unique(np.concatenate([names for names, _ in truths]))
+    members, blend = [np.flatnonzero(family(row)) for row in classes], np.array([1, 0, 0.5, -0.5, 0, 0])
+    for _ in range(2):
+        rows, answers = [], []
+        for photo, (names, boxes) in zip(photos, truths, strict=True):
+            found, clues = _evidence(photo)
+            odds = _fused(clues, blend)
+            best = np.stack([some[odds[:, some].argmax(axis=1)] for some in members], axis=1)
+            table = [np.take_along_axis(np.broadcast_to(clue, odds.shape), best, 1) for clue in clues]
+            is_likely = table[0] > -6
+            rows.append(np.stack(table, axis=2)[is_likely])
+            answers.append(((overlap(found, boxes) > 0.5) @ (names[:, None] == classes))[is_likely])
+        model = LogisticRegression(max_iter=300).fit(np.vstack(rows), np.concatenate(answers))
+        blend = np.append(model.coef_, model.intercept_).astype(np.float32)
+    print("The teachers' blend:", blend.round(2))
+    return blend
+
+
+def _with_truth(boxes, scores, names, marked):
+    """VOC's boxes overrule the teachers. A marked thing keeps the likeliest kinds that they saw in it."""
+    near = overlap(marked, boxes)
+    added = (scores * (near > 0.5)[..., None]).max(axis=1)
+    for row, name in zip(added, names, strict=True):
+        row[family(name)] /= max(row[name], 0.3)
+        row[name] = 1
+    for name in _voc_classes():
+        scores[:, family(name)] *= UNMARKED * (near[names == name].max(axis=0, initial=0) < 0.3)[:, None]
+    return np.vstack([marked, boxes]), np.vstack([inherited(added), scores]), near.argmax(axis=1)
+
+
+@cache
+def _voc_classes():
+    return np.unique(np.concatenate([true_boxes(path)[0] for path in PATHS[-500:]]))
+
+
+def _target(blend, photo):
+    boxes, clues = _evidence(photo)
+    scores, sources = inherited(sigmoid(_fused(clues, blend)) * ~IS_SCENE), np.arange(len(boxes))
+    if PATHS[photo].is_relative_to(VOC):
+        boxes, scores, nearest = _with_truth(boxes, scores, *true_boxes(PATHS[photo]))
+        sources = np.append(nearest, sources)
+    kept = distinct_boxes(boxes, best := scores.max(axis=1), MOST, SAME)
+    kept = kept[best[kept] >= FAINTEST]
+    merged = [scores[same].max(axis=0) for same in overlap(boxes[kept], boxes) > SAME]
+
+    cosines = siglip_texts() @ siglip_images()[photo]
+    behind = np.maximum(cosines[IS_SCENE].max() - SCENE_LEAD - cosines, 0)
+    scene = inherited(sigmoid((cosines - SCENE_FITS) / SCENE_STEP) * np.exp(-behind / SCENE_STEP) * IS_SCENE)
+    scores = np.vstack([scene, *merged])
+    best, directions = scores.max(axis=1), unit(owl_boxes()[photo, sources[kept], 5:])
+    return Target(
+        np.vstack([[0, 0, 1, 1], boxes[kept]]).astype(np.float32),
+        best.astype(np.float32),
+        np.round(255 * scores / best[:, None]).astype(np.uint8),
+        np.pad(directions, ((1, 0), (0, 0))).astype(np.float16),
+    )
+
+
+@cache
+def targets():
+    def make():
+        work = partial(_target, fit_blend())
+        work.__name__ = "targets"
+        return list(on_all_cores(work, range(len(PATHS))))
+
+    return cached("targets", make)
+
+
+def in_view(view):
+    """A photo's boxes in a view, and their scores. A thing that is mostly out of sight fades."""
+    target = targets()[view.photo]
+    boxes, in_sight = view.placed(target.boxes[1:])
+    return boxes, target.scores[1:] * ((in_sight - 0.15) / 0.35).clip(0, 1)
