@@ -27,6 +27,10 @@ def touched(box, side):
 
 
 def grid_words(label_maps, kinds):
+    return box_words(map(parts, label_maps), kinds)
+
+
+def box_words(photos, kinds):
     """After VISIONE: a word for each class and cell of a 7 × 7 grid, compared by tf-idf cosine."""
 
     def bag(boxes):
@@ -35,7 +39,7 @@ def grid_words(label_maps, kinds):
             present[kind][touched(box, 7)] = 1
         return present.reshape(-1)
 
-    bags = np.array([bag(parts(label_map)) for label_map in label_maps])
+    bags = np.array(list(map(bag, photos)))
     rarity = np.log1p(len(bags) / (bags.sum(axis=0) + 1))
     index = bags * rarity / (np.linalg.norm(bags * rarity, axis=1)[:, None] + 1e-9)
     return lambda sketch: index @ (bag(sketch) * rarity)

@@ -2,16 +2,15 @@
 
 import base64
 import random
-import re
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
 from synthetic import public_photos
 
 from cbir.query.colours import WORDS, colour_code
+from cbir.recognition.detectors import word_numbers
 
-NOUNS = re.split(r", |\n", (Path(__file__).parent.parent / "scripts/nouns.txt").read_text().strip())
+NOUNS = word_numbers().spare_names.tolist()  # Things that the starter library has no name for.
 KINDS = [
     "example",
     "upload",

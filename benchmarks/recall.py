@@ -14,6 +14,7 @@ from cbir.query.parsing import parse_query
 from cbir.search import example_term, ranking, sketch_term, text_term
 from cbir.search.plan import Planner
 from cbir.storage.objects import load_objects
+from cbir.storage.photos import load_detections
 from cbir.storage.vectors import load_region_embeddings, load_vectors
 
 TOP, BATCH = 20, ranking.AT_ONCE
@@ -54,6 +55,7 @@ def exact_costs(photos, bodies, size):
                 "load_region_embeddings",
                 lambda *given: once("regions", load_region_embeddings, *given),
             ),
+            (sketch_term, "load_detections", lambda *given: once("detections", load_detections, *given)),
             (sketch_term, "Atoms", atoms),
             (example_term.ExampleTerm, "_vectors", batch_vectors),
             (text_term, "load_products", lambda s, kind, ids, vector: vectors(s, kind, ids) @ vector),

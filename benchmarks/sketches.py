@@ -13,17 +13,19 @@ from cbir.scoring import weights
 CONDITIONS = {"as remembered": {}, "twice the blur": {"blur": 2}, "a box left out": {"forget": True}}
 
 
+def blurred(box, random, blur):
+    middle = (box.reshape(2, 2).mean(axis=0) + random.normal(0, 0.08 * blur, 2)).clip(0.02, 0.98)
+    reach = (box[2:] - box[:2]) * np.exp(random.normal(0, 0.15 * blur, 2)) / 2
+    return np.concatenate([middle - reach, middle + reach]).clip(0, 1).tolist()
+
+
 def draw_sketches(masks, blur=1, forget=False):
     """(photo number, [(class, box)]), three for each photo that has two large parts or more."""
     random, choose = np.random.default_rng(0), np.random.default_rng(1)
     large = [sorted((p for p in parts(mask) if p[0] >= 0.05), key=lambda p: -p[0])[:4] for mask in masks]
     drawn = []
     for photo in list(range(len(masks))) * 3:
-        sketch = []
-        for _, kind, box in large[photo]:
-            middle = (box.reshape(2, 2).mean(axis=0) + random.normal(0, 0.08 * blur, 2)).clip(0.02, 0.98)
-            reach = (box[2:] - box[:2]) * np.exp(random.normal(0, 0.15 * blur, 2)) / 2
-            sketch.append((kind, np.concatenate([middle - reach, middle + reach]).clip(0, 1).tolist()))
+        sketch = [(kind, blurred(box, random, blur)) for _, kind, box in large[photo]]
         if len(sketch) > 1:
             if forget:
                 del sketch[choose.integers(len(sketch))]
@@ -65,16 +67,11 @@ class Trial:
         return np.array([scores.get(photo, 0) for photo in self.ids])
 
 
-def leave_terms_out(trial):
-    sketches = draw_sketches(trial.masks)
-
-    def without(term, **query):
-        row(term, mean_reciprocal_rank(partial(trial.cbir, **query), sketches))
-
-    heading("Left out", "Stanford MRR")
-    without("necessity (certainty 0)", certainty=0)
-    without("possibility (certainty 1)", certainty=1)
-    without("places (exactness 0)", exactness=0)
+def leave_terms_out(measure):
+    """`measure` takes fields of a query, and returns a row's cells."""
+    row("necessity (certainty 0)", *measure(certainty=0))
+    row("possibility (certainty 1)", *measure(certainty=1))
+    row("places (exactness 0)", *measure(exactness=0))
     for term, names in [
         ("the unscaled pattern distance", ["DISTANCE"]),
         ("possibility, necessity and distance", ["DISTANCE", "BELIEF"]),
@@ -83,7 +80,7 @@ def leave_terms_out(trial):
         ("the cost of large objects that aren't drawn", ["LEFT_OUT"]),
     ]:
         with patch.multiple(weights, **dict.fromkeys(names, 0)):
-            without(term)
+            row(term, *measure())
 
 
 if __name__ == "__main__":
@@ -100,4 +97,7 @@ if __name__ == "__main__":
                     *(mean_reciprocal_rank(way, sketches) for way in [trial.cbir, *trial.baselines]),
                 )
     with taught(options, "Stanford") as photos:
-        leave_terms_out(Trial(photos, options.data / LABELLED["Stanford"] / "test"))
+        trial = Trial(photos, options.data / LABELLED["Stanford"] / "test")
+        sketches = draw_sketches(trial.masks)
+        heading("Left out", "Stanford MRR")
+        leave_terms_out(lambda **query: [mean_reciprocal_rank(partial(trial.cbir, **query), sketches)])

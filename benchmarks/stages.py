@@ -13,13 +13,12 @@ from harness import heading, machine, parser, row, timed
 
 from cbir.analysis import analyse
 from cbir.analysis.recipe import Recipe
-from cbir.analysis.regions import Regions
 from cbir.cataloguing import object_table
 from cbir.memory import reuse_memory
 from cbir.models import runtime
 from cbir.models.dinov2 import LAYERS, PATCH, WIDTH
 from cbir.models.transformer import Affine, Graph
-from cbir.recognition.labelling import label
+from cbir.recognition.scene import scenes_of
 from cbir.recognition.starter import starter_library
 
 STAGES = {
@@ -27,6 +26,7 @@ STAGES = {
     "encode": "Encode",
     "merged": "Segment",
     "describe": "Describe",
+    "detect": "Detect",
     "to_jpeg": "Thumbnail",
 }
 TOKENS = 161  # Of a 3:2 photo.
@@ -48,11 +48,11 @@ def stages(files):
         analyse, **{name: clocked(title, getattr(analyse, name)) for name, title in STAGES.items()}
     ):
         whole = clocked("Scaling, colour, directions and descriptor", analyse.analyse)
-        regions = Regions.join([whole(data, Recipe()).regions for data in files])
+        seen = [whole(data, Recipe()) for data in files]
     spent["Scaling, colour, directions and descriptor"] -= sum(spent[title] for title in STAGES.values())
-    for batch in (regions[start : start + 25] for start in range(0, len(files), 25)):
-        labels = clocked("Label", label)(batch, library)
-        spent["Objects"] += timed(object_table, range(len(batch)), batch, labels, library)
+    for batch in (seen[start : start + 25] for start in range(0, len(files), 25)):
+        scenes = clocked("Label", scenes_of)(batch, library)
+        spent["Objects"] += timed(object_table, range(len(batch)), scenes, library)
     return {name: 1000 * seconds / len(files) for name, seconds in spent.items()}
 
 

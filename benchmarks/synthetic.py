@@ -16,13 +16,14 @@ from pgvector import HalfVector
 
 from cbir import Collection
 from cbir.analysis.decode import decode, to_jpeg
+from cbir.analysis.detections import Detections
 from cbir.analysis.features import AREA, BOX, CENTRE, COLOUR
 from cbir.analysis.regions import Regions
 from cbir.arrays import unit
 from cbir.cataloguing import label_photos
 from cbir.index import BLOCK
 from cbir.scoring.examples import BLOCKS
-from cbir.storage.photos import sample_photos
+from cbir.storage.photos import load_detections, sample_photos
 from cbir.storage.vectors import load_vectors
 from cbir.threads import cores
 
@@ -38,10 +39,15 @@ def public_photos(data):
     return [path for n, path in enumerate(paths) if n % 30], paths[::30]
 
 
+def as_codes(vectors):
+    return (127 * vectors / (np.abs(vectors).max(axis=2, keepdims=True) + 1e-9)).round().astype(np.int8)
+
+
 class Originals:
     def __init__(self, photos):
         with photos.database.transaction() as session:
             ids, self.regions, _ = sample_photos(session, photos.states.get(session), 10**6)
+            self.detections = load_detections(session, ids)
             self.descriptors, self.embeddings = (
                 load_vectors(session, kind, ids) for kind in ("descriptor", "image_embedding")
             )
@@ -51,6 +57,7 @@ class Originals:
             )
             self.rows = [(*row[:3], to_jpeg(decode(row[3], 96).pixels)) for row in rows]
         self.looks = self.regions.embeddings[self.regions.area > 0]
+        self.things = self.detections.embeddings[self.detections.used]
         self.grain = np.random.default_rng(0).standard_normal((4096, 1024), np.float32)
 
     def noisy(self, vectors, among, random):
@@ -58,6 +65,16 @@ class Originals:
         start, width = random.integers(200), vectors.shape[-1]
         grain = self.grain[random.integers(len(self.grain), size=vectors.shape[:-1]), start : start + width]
         return unit(vectors + MIX * (one - other) + GRAIN / width**0.5 * grain)
+
+    def moved(self, detections, powers, mirrored, random):
+        records, boxes = detections.records.copy(), detections.boxes ** np.tile(powers, 2)
+        boxes[mirrored] = np.abs(boxes[mirrored][..., [2, 1, 0, 3]] - [1, 0, 1, 0])
+        records["box"] = np.concatenate(
+            [np.floor(254 * boxes[..., :2]), np.ceil(255 * boxes[..., 2:])], axis=2
+        )
+        if detections.used.any():
+            records["code"] = as_codes(self.noisy(detections.embeddings, self.things, random))
+        return Detections(records)
 
     def altered(self, chosen, random):
         regions, count = self.regions[chosen], len(chosen)
@@ -77,12 +94,12 @@ class Originals:
         features[..., COLOUR] *= np.exp(random.normal(0, 0.08, (count, 1, 3)))
         geometry["features"] = features.clip(0, 1) * used[..., None]
         looks = self.noisy(regions.embeddings, self.looks, random) * used[..., None]
-        codes = (127 * looks / (np.abs(looks).max(axis=2, keepdims=True) + 1e-9)).round().astype(np.int8)
         descriptors = [
             self.noisy(self.descriptors[chosen, b], self.descriptors[:, b], random) for b in BLOCKS.values()
         ]
         return (
-            Regions(geometry, codes),
+            Regions(geometry, as_codes(looks)),
+            self.moved(self.detections[chosen], powers, mirrored, random),
             np.hstack(descriptors),
             self.noisy(self.embeddings[chosen], self.embeddings, random),
         )
@@ -91,7 +108,7 @@ class Originals:
 def add_batch(session, state, originals, ids):
     random = np.random.default_rng(ids[0])
     chosen = random.integers(len(originals.rows), size=len(ids))
-    regions, descriptors, embeddings = originals.altered(chosen, random)
+    regions, detections, descriptors, embeddings = originals.altered(chosen, random)
     widths, heights, maps, jpegs = zip(*(originals.rows[n] for n in chosen), strict=True)
     hashes, ones = [hashlib.sha256(b"%d" % i).digest() for i in ids], [1] * len(ids)
     taken = [datetime(2005, 1, 1) + timedelta(days) for days in random.uniform(0, 7300, len(ids))]
@@ -119,7 +136,8 @@ def add_batch(session, state, originals, ids):
     copy("region_embedding", "bytea", [one.tobytes() for one in regions.codes])
     copy("descriptor", "halfvec", map(HalfVector, descriptors))
     copy("image_embedding", "halfvec", map(HalfVector, embeddings))
-    label_photos(session, state, ids, regions)
+    copy("detection", "bytea", detections.pack())
+    label_photos(session, state, ids, regions, detections)
     session.run("restamp", kinds=["descriptor", "image_embedding"], ids=ids)
 
 

@@ -2,14 +2,11 @@
 
 import hashlib
 
-import numpy as np
-
 from .analysis.detections import Detections
 from .analysis.regions import Regions
 from .analysis.result import Analysis
 from .arrays import Array
-from .models import siglip
-from .recognition.scene import Scenes, recognise
+from .recognition.scene import Scenes, recognise, scenes_of
 from .storage.annotations import marks_of_content, marks_of_photos
 from .storage.photos import load_analysis
 from .storage.session import Session
@@ -41,5 +38,4 @@ def see(session: Session, state: State, image: bytes | int) -> tuple[Analysis, S
 
     analysis = analyse(image, state.recipe)
     marked = [(0, analysis.region_map, marks_of_content(session, hashlib.sha256(image).digest()))]
-    unread = np.zeros((1, siglip.WIDTH), np.float32)
-    return analysis, recognise(analysis.regions, analysis.detections, unread, state.library, marked)
+    return analysis, scenes_of([analysis], state.library, marked)

@@ -25,14 +25,13 @@ from harness import LABELLED
 from sketches import CONDITIONS, draw_sketches
 
 from cbir.analysis.recipe import Recipe
-from cbir.analysis.regions import Regions
 from cbir.cataloguing import object_table
 from cbir.progress import quietly
 from cbir.query.colours import parse_colour
 from cbir.recognition.labelled_set import open_set
-from cbir.recognition.labelling import label
 from cbir.recognition.learning import gather, learn
 from cbir.recognition.library import Library
+from cbir.recognition.scene import scenes_of
 from cbir.scoring import weights
 from cbir.scoring.matching import Scorer
 from cbir.scoring.sketch import QueryObject, Sketch
@@ -53,8 +52,8 @@ def trials(folder):
     seen = list(analysed(photos, len(photos), Recipe(), quietly))
     for taught, held in (seen[::2], seen[1::2]), (seen[1::2], seen[::2]):
         library = learn(Library("dinov2"), gather(taught), "set")
-        regions, masks = Regions.join([one.regions for _, one in held]), [one.mask for one, _ in held]
-        table = object_table(range(len(held)), regions, label(regions, library), library)
+        masks = [one.mask for one, _ in held]
+        table = object_table(range(len(held)), scenes_of([one for _, one in held], library), library)
         names = [hash(one.data) for one, _ in held]
         by_key = {key: table.labelled[np.flatnonzero(table.keys == key)] for key in library.label_keys}
         for photo, drawn in (

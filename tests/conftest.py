@@ -11,7 +11,7 @@ from pathlib import Path
 import psycopg
 import pytest
 from hypothesis import settings
-from pictures import write_labelled_set, write_samples, write_scenes
+from pictures import write_labelled_set, write_pairs, write_samples, write_scenes
 from running import cli, eventually
 
 from cbir import CbirError, Collection
@@ -138,6 +138,26 @@ def photos(new_database, filled_database, home):
     """A copy of a collection of the samples and the scenes, which knows sky, grass, brick and gravel."""
     with opened(new_database(filled_database), home) as collection:
         yield collection
+
+
+@pytest.fixture(scope="session")
+def everyday_database(new_database, samples, tmp_path_factory):
+    url = new_database()
+    with opened(url, tmp_path_factory.mktemp("home")):
+        cli("ingest", samples, write_pairs(tmp_path_factory.mktemp("pairs")))
+    return url
+
+
+@pytest.fixture
+def everyday(new_database, everyday_database, home):
+    """A copy of a collection of the samples and of pairs of them, with the library as it ships."""
+    with opened(new_database(everyday_database), home) as collection:
+        yield collection
+
+
+@pytest.fixture
+def everyday_ids(everyday):
+    return {Path(photo.path).stem: photo.id for photo in everyday.search(top=10_000)}
 
 
 @pytest.fixture(scope="session")

@@ -57,6 +57,20 @@ def write_samples(folder, names=SAMPLES):
     return folder
 
 
+def write_pairs(folder):
+    """Two samples side by side, named from left to right."""
+    halves = {
+        "cat": sample("cat").crop((90, 0, 370, 300)),
+        "person": sample("astronaut").crop((20, 0, 400, 410)),
+    }
+    for pair in ("cat", "person"), ("person", "cat"), ("cat", "cat"):
+        picture = Image.new("RGB", (600, 400), "white")
+        for left, name in zip((10, 320), pair, strict=True):
+            picture.paste(halves[name].resize((270, 290)), (left, 55))
+        (folder / f"{'-'.join(pair)}.jpg").write_bytes(encoded(picture))
+    return folder
+
+
 LOW, HIGH = [0, 0.5, 1, 1], [0, 0, 1, 0.5]
 SCENES = {
     "meadow": ["sky", ("grass", LOW)],

@@ -81,9 +81,9 @@ def _word_costs(unary: UnaryCost, detectors: Detectors, index: Snapshot) -> Arra
         likeness[name] = value
     if unary.sought.colour is not None:
         likeness["shade"] = colour_distance(SHADES, unary.sought.colour).argmin()
-    odds = blended(np.float32(FAIR_ODDS), 1, detectors.backing(COSINES[:, None])[:, 0])
+    odds = blended(np.array(FAIR_ODDS), 1, detectors.backing(COSINES[:, None])[:, 0])
     steps = (cosines - COSINES[0]) * np.float32(1 / (COSINES[1] - COSINES[0]))
-    return unary.bound(likeness, odds, 0).take(steps.astype(np.int32), mode="clip")
+    return np.asarray(unary.bound(likeness, odds, 0).take(steps.astype(np.int32), mode="clip"))
 
 
 def _reader(unary: UnaryCost, index: Snapshot) -> Reader:

@@ -8,7 +8,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from ..analysis.detections import WIDTH, Detections
+from ..analysis.detections import WIDTH
 from ..arrays import Array, log_odds, sigmoid, unit
 from ..models.siglip import WIDTH as TEXT_WIDTH
 from .pattern import Detector, Scale
@@ -69,11 +69,6 @@ class Detectors:
         _, present, usual, constant = numbers.blend
         added = present * cosines + (usual * self.texts @ numbers.mean_embedding + constant)
         return np.asarray(added * (cosines != 0))
-
-    def odds(self, detections: Detections, image_embeddings: Array) -> Array:
-        """(photos, detections, patterns). A photo with no image embedding has zeros for one."""
-        backing = self.backing(image_embeddings @ self.texts.T)[:, None]
-        return blended(self.own_odds(detections.embeddings), detections.objectness[..., None], backing)
 
 
 def blended(own_odds: Array, objectness: Array | float, backing: Array) -> Array:

@@ -46,4 +46,6 @@ def learn_from_regions(library: Library, name: str, marks: Sequence[Marked], sam
         accepted = near.reshape(unlabelled.shape) > 0.5
     against = unlabelled * (1 - accepted) * (cosines < TOO_ALIKE)
     shares = np.stack([others + against, examples + unlabelled * accepted], axis=2)
-    return learn_patterns(library, Evidence(regions, shares, [name]), old.origin if old else "regions")
+    return learn_patterns(
+        library, Evidence(regions, shares, [name]), old.origin if old and old.is_regional else "regions"
+    )

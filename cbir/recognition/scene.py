@@ -1,13 +1,15 @@
 """All that is recognised in a batch of photos: their regions' labels and their detections' names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..analysis.detections import Detections
 from ..analysis.regions import Regions
+from ..analysis.result import Analysis
 from ..arrays import Array
+from ..models import siglip
 from .corrections import Mark, correct, correct_names
 from .labelling import beside_detections, label
 from .library import Library
@@ -44,9 +46,19 @@ def recognise(
     if labels is None:
         labels = label(regions, library)
         for photo, region_map, marks in marked:
-            correct(labels[photo:], region_map, marks, library, detections.used[photo].any())
-    object_labels = beside_detections(labels, detections.used.any(axis=1), library)
+            correct(labels[photo:], region_map, marks, library, detections.used[photo, 0])
+    object_labels = beside_detections(labels, detections.used[:, 0], library)
     names = name(detections, image_embeddings, regions, object_labels, library)
     for photo, region_map, marks in marked:
         correct_names(names, photo, detections.masks(photo, region_map.shape), marks, library)
     return Scenes(regions, labels, object_labels, detections, names)
+
+
+def scenes_of(analyses: Sequence[Analysis], library: Library, marked: Iterable[Marked] = ()) -> Scenes:
+    """For pictures that have no image embeddings."""
+    regions, detections = (
+        Regions.join([one.regions for one in analyses]),
+        [one.detections for one in analyses],
+    )
+    unread = np.zeros((len(analyses), siglip.WIDTH), np.float32)
+    return recognise(regions, Detections.join(detections), unread, library, marked)

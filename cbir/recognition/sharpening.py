@@ -41,7 +41,7 @@ def sharpen(
 
     old, (examples, counters) = library.current(name), _on_detections(marks)
     if may_spread and len(examples):
-        detector = fitted_detector(old and old.detector, examples, counters)
+        detector = fitted_detector(old.detector if old else None, examples, counters)
         if not old:
             return library.with_patterns([Pattern(name, origin="regions", detector=detector)])
         return _with(

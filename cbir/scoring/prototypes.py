@@ -16,7 +16,7 @@ def like(embedding: Array) -> Prototype:
 
 
 def detection_odds(objects: Objects, detections: Detections, cosines: Array, detectors: Detectors) -> Array:
-    """For objects that are detections, the log-odds of the one pattern in `detectors`. `cosines` are the photos' with its text."""
+    """For detections, the log-odds of the one pattern in `detectors`. `cosines` are the photos' with its text."""
     at = objects.photo, objects.facts["detection"].astype(int) - 1
     own = detectors.own_odds(unit(detections.records["code"][at]))[:, 0]
     return blended(own, detections.objectness[at], detectors.backing(cosines[:, None])[objects.photo, 0])

@@ -27,7 +27,7 @@ STEPS, NO_TABLE = np.arange(LEVELS, dtype=np.float32), np.zeros(0, np.float32)
 
 
 class UnaryCost:
-    """Its methods take rows of facts, and for a query object with a prototype or a detector, each row's log-odds under that."""
+    """Its methods take rows of facts, and each row's log-odds under any prototype or detector that is sought."""
 
     def __init__(self, sought: QueryObject, sketch: Sketch) -> None:
         self.sought, self._certainty = sought, sketch.certainty

@@ -65,7 +65,10 @@ class Patterns:
         return name
 
     def keep(self, *words: str, parent: str | None = None, replace: bool = False) -> list[str]:
-        """Add patterns for words, as a sketch makes them on the spot. By default each finds its own parent."""
+        """Add patterns for words, as a sketch makes them on the spot. By default each finds its own parent.
+
+        A word that the starter library knows is kept already.
+        """
         if not 0 < len(words) <= MOST_WORDS:
             raise BadInput(f"Name 1 to {MOST_WORDS} words to keep.")
         with self._editing() as (session, state):
@@ -74,14 +77,17 @@ class Patterns:
             lexicon = Lexicon(
                 Snapshot(self._index, session, state.recipe), State(state.version, state.recipe, library)
             )
-            if known := [word for word in words if library.members(word)]:
+            shipped = {word: p.name for word in words if (p := library.find(word)) and p.origin == "starter"}
+            new = [word for word in words if word not in shipped]
+            if known := [word for word in new if library.members(word)]:
                 raise BadInput(
                     f"The library has {library.label(known[0])!r} already. Delete that first, or sharpen it."
                 )
             above = parent and (library.label(parent) if library.members(parent) else names.valid(parent))
-            learnt = [changed(p, parent=above or likely_parent(p, library)) for p in map(lexicon.word, words)]
-            _save(session, state, library.with_patterns(learnt))
-        return [pattern.name for pattern in learnt]
+            learnt = [changed(p, parent=above or likely_parent(p, library)) for p in map(lexicon.word, new)]
+            if learnt:
+                _save(session, state, library.with_patterns(learnt))
+        return [shipped.get(word) or names.valid(word) for word in words]
 
     def add_starter(self) -> list[str]:
         """Add the starter patterns that the library lacks, with their rules and kinds. Returns their names."""

@@ -25,7 +25,20 @@ from .vocabulary import NAMES, ROW, lineage
 
 SEEN, LEAST_SEEN = 0.15, 3  # A name stays if the teachers gave it this probability in this many photos.
 STUFF = "sky", "grass", "ground", "road", "mountain", "sand", "snow", "water"  # Left to regions.
-BOTH = "building", "door", "window", "roof", "column", "tree", "bush", "fence", "railing", "rock", "wall", "leaf"
+BOTH = (
+    "building",
+    "door",
+    "window",
+    "roof",
+    "column",
+    "tree",
+    "bush",
+    "fence",
+    "railing",
+    "rock",
+    "wall",
+    "leaf",
+)
 RULED = """person dog cat bird horse cow sheep car bus train boat aeroplane bicycle motorcycle table chair sofa bed
 food bottle television lamp building tree sky water grass road"""
 WEAKEST = -0.7  # Of the rules that are kept.
@@ -56,9 +69,14 @@ def _detections(photo):
 def _blend(directions, biases):
     """One logistic regression for all names, on the photos of COCO that the namer never saw."""
     photos = [number for number, path in enumerate(PATHS) if path.is_relative_to(COCO) and is_held_out(path)]
-    found, truths = Detections.join(list(on_all_cores(_detections, photos))), [true_boxes(PATHS[n]) for n in photos]
+    found, truths = (
+        Detections.join(list(on_all_cores(_detections, photos))),
+        [true_boxes(PATHS[n]) for n in photos],
+    )
     classes = np.unique(np.concatenate([names for names, _ in truths]))
-    own = log_odds(found.objectness[..., None] * sigmoid(found.embeddings @ directions[classes].T + biases[classes]))
+    own = log_odds(
+        found.objectness[..., None] * sigmoid(found.embeddings @ directions[classes].T + biases[classes])
+    )
     cosines = siglip_images() @ siglip_texts()[classes].T
     clues = np.stack(np.broadcast_arrays(own, 50 * cosines[photos, None], 50 * cosines.mean(axis=0)), axis=3)
     kinds = np.array([family(row) for row in classes]).T
@@ -95,4 +113,6 @@ def ship_names(prototypes, biases, slope):
         "spare_texts": texts[~is_kept],
     }
     spare = [one.name for one in NAMES if one.name not in kept]
-    np.savez_compressed(STARTER / "words.npz", spare_names=spare, **{k: np.float16(v) for k, v in numbers.items()})
+    np.savez_compressed(
+        STARTER / "words.npz", spare_names=spare, **{k: np.float16(v) for k, v in numbers.items()}
+    )

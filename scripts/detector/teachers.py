@@ -61,7 +61,9 @@ def _owl_graph():
 
     With 8-bit weights it is three times as quick as in PyTorch.
     """
-    held = {name.removeprefix("owlvit.vision_model."): one.float() for name, one in _owl().state_dict().items()}
+    held = {
+        name.removeprefix("owlvit.vision_model."): one.float() for name, one in _owl().state_dict().items()
+    }
     graph, table = QuickGraph(True, by_token=True), held["embeddings.position_embedding.weight"]
 
     def affine(*names):
@@ -92,9 +94,14 @@ def _owl_boxes(path):
     picture = decode(path.read_bytes(), SIDE).pixels.resize((SIDE, SIDE), Image.BICUBIC)
     pixels = (np.array(picture, np.float32) / 255 - MEAN) / DEVIATION
     tiles = pixels.reshape(GRID, SIDE // GRID, GRID, -1).swapaxes(1, 2).reshape(1, GRID**2, -1)
-    output = session(CACHE / "owl.onnx", CPU).run(None, {"tiles": np.pad(tiles, ((0, 0), (1, 0), (0, 0)))})[0][0, 1:]
+    output = session(CACHE / "owl.onnx", CPU).run(None, {"tiles": np.pad(tiles, ((0, 0), (1, 0), (0, 0)))})[
+        0
+    ][0, 1:]
     corners = (np.indices((GRID, GRID))[::-1].reshape(2, -1).T + 1) / GRID
-    centre, size = sigmoid(output[:, :2] + log_odds(corners)), sigmoid(output[:, 2:4] + log_odds(1 / TRAINED_GRID))
+    centre, size = (
+        sigmoid(output[:, :2] + log_odds(corners)),
+        sigmoid(output[:, 2:4] + log_odds(1 / TRAINED_GRID)),
+    )
     scale = np.exp(output[:, 5:6].clip(max=0)) + output[:, 5:6].clip(min=0)
     directions, biases = unit(output[:, 6:]) * scale, output[:, 4:5] * scale
     best = np.where(size.prod(axis=1) < SMALLEST, -np.inf, (directions @ owl_texts().T + biases).max(axis=1))

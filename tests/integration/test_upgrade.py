@@ -11,7 +11,7 @@ import pytest
 from cbir.web.access import Access
 from cbir.web.app import create_app
 from pictures import LOW
-from running import ROOT, cli, cli_json, names
+from running import ROOT, cli, cli_json, names, serving
 
 from cbir import Collection, cataloguing
 from cbir.storage import backup, migrate
@@ -43,7 +43,8 @@ def execute(url, statement):
 
 
 def contents(url, tables):
-    return [sorted(execute(url, f"SELECT one::text FROM cbir.{table} AS one")) for table in tables]
+    rows = "SELECT (to_jsonb(one) - 'is_thing')::text FROM cbir.{} AS one"
+    return [sorted(execute(url, rows.format(table))) for table in tables]
 
 
 def without_psql_commands(dump):
@@ -94,13 +95,13 @@ def test_all_that_was_stored_survives(upgraded_url, released):
     with Collection() as photos:
         ids = {Path(photo.path).stem: photo.id for photo in photos.search()}
         assert ids == ANSWERS["ids"]
-        assert [label.name for label in photos.labels() if label.origin] == ANSWERS["patterns"]
+        assert {label.name for label in photos.labels() if label.origin} > set(ANSWERS["patterns"])
         assert {
             name: [[region.label, region.corrected] for region in photos.describe(photo).regions]
             for name, photo in ids.items()
         } == ANSWERS["regions"]
         status = photos.status()
-        assert (status.photos, status.stale_labels, status.words, status.words_pending) == (6, 0, "on", 0)
+        assert (status.photos, status.things_pending, status.words, status.words_pending) == (6, 6, "on", 0)
     before = contents(released, KEPT)
     assert all(before) and contents(upgraded_url, KEPT.values()) == before
     assert [finding for finding in cli_json("doctor") if not finding["ok"]] == []
@@ -117,6 +118,22 @@ def test_queries_and_saved_searches_find_what_they_did(upgraded_url):
             search["name"]: names(client.post("/api/search", json=search["query"]).json["results"])[0]
             for search in saved["searches"]
         } == {"kilns": "wall-right", "my cat": "cat"}
+
+
+@pytest.mark.parametrize("by_daemon", [False, True])
+def test_photos_gain_their_things_from_thumbnails_and_keep_what_was_taught(
+    words_model, upgraded_url, by_daemon
+):
+    with Collection() as photos:
+        assert not photos.search(filters={"present": "cup"}) and photos.search(relations="kiln")
+        if by_daemon:
+            with serving() as server:
+                server.wait_for(things_pending=0, stale_labels=0)
+        else:
+            cli("ingest")
+        assert photos.status().things_pending == 0 and all(photo.offline for photo in photos.search())
+        assert names(photos.search(filters={"present": "cup"})) == ["coffee"]
+        assert best_hits(photos) == ANSWERS["best"]
 
 
 def test_teaching_goes_on_from_the_old_annotations(upgraded_url):

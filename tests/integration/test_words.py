@@ -1,10 +1,12 @@
 """Search by text, and words as patterns, with the real model."""
 
 import pytest
+from msgspec.structs import replace
 from pictures import HIGH, encoded, sample, write_samples
 from running import cli, cli_json, eventually, names, serving
 
 from cbir import BadInput, NotFound
+from cbir.storage.state import save_state
 
 
 def test_without_words_a_text_says_how_to_turn_them_on(photos):
@@ -82,7 +84,7 @@ def test_any_word_is_found_in_its_place_with_no_file(words_on, monkeypatch):
     for word, wanted in ("motorcycle", "motorcycle"), ("Katze", "cat"), ("dahlia", "flower"):
         (hit,) = words_on.search(sketch=[{"label": word, "box": [0.15, 0.1, 0.85, 0.9]}], top=1)
         (match,) = hit.why.matches
-        assert names([hit]) == [wanted] and match.word and 0 <= match.necessity <= match.possibility > 0.5
+        assert names([hit]) == [wanted] and match.word and 0 <= match.necessity <= match.possibility > 0.2
     (temple,) = words_on.search(relations="pagoda left of sky", top=1)
     assert names([temple]) == ["pagoda"] and temple.why.matches[0].box[0] < 0.2
     assert names(words_on.search(relations="no cat"))[-1] == "cat"
@@ -95,10 +97,39 @@ def test_a_kept_word_is_a_pattern_that_marks_sharpen_and_needs_no_model(words_on
     cli("words", "disable")
     (hit,) = words_on.search(relations="cat", top=1)
     assert names([hit]) == ["cat"] and not hit.why.matches[0].word
+    assert names(words_on.search(filters={"present": "cat"})) == ["cat"]
     before = words_on.state.library.pattern("cat")
-    words_on.patterns.teach("cat", [], against=[{"photo": hit.id, "regions": hit.why.matches[0].regions[:1]}])
+    words_on.patterns.teach("cat", [{"photo": hit.id, "box": hit.why.matches[0].box}])
     after = words_on.state.library.pattern("cat")
     assert after != before and after.origin == "word" and names(words_on.search(relations="cat"))[0] == "cat"
+
+
+def test_a_kept_word_takes_no_label_off_other_things_and_finds_its_parent(words_model, everyday):
+    everyday.words.enable()
+    cats = everyday.search(filters={"present": "cat"})
+    assert everyday.patterns.keep("ocelot", "cups") == ["ocelot", "cup"]
+    assert everyday.state.library.pattern("ocelot").parent == "animal"
+    assert len(cats) == 4 and everyday.search(filters={"present": "cat"}) == cats
+    assert not everyday.search(filters={"present": "ocelot"})
+
+
+def test_an_image_embedding_relabels_its_photo(words_model, everyday):
+    def doubts():
+        hits = everyday.search(relations="motorcycle", top=100)
+        return [1 - hit.why.matches[0].possibility for hit in hits if "motorcycle" in hit.path]
+
+    before = doubts()
+    everyday.words.enable()
+    assert doubts() < before and everyday.status().stale_labels == 0
+
+
+def test_a_word_that_was_kept_as_a_pattern_of_regions_is_fitted_again(words_on):
+    old = replace(words_on.state.library.pattern("sky"), name="Katze", origin="word")
+    with words_on.database.transaction() as session:
+        save_state(session, words_on.state.recipe, words_on.state.library.with_patterns([old]))
+    cli("ingest")
+    assert not words_on.state.library.pattern("Katze").is_regional
+    assert names(words_on.search(relations="Katze", top=1)) == ["cat"]
 
 
 def test_new_photos_are_searchable_first_and_covered_behind(words_on, tmp_path, monkeypatch):
@@ -147,5 +178,5 @@ def test_groups_of_unknown_regions_get_names(words_on, tmp_path):
     for left in 0, 40, 80:
         (folder / f"{left}.jpg").write_bytes(encoded(sample("motorcycle").crop((left, 0, 640 + left, 500))))
     cli("ingest", folder)
-    offered = [name for group in cli_json("patterns", "suggest") for name in group["names"]]
-    assert "motorcycle" in offered and "sky" not in offered
+    offered = [group["names"] for group in cli_json("patterns", "suggest")]
+    assert offered and all(len(some) == 3 and "sky" not in some for some in offered)

@@ -14,7 +14,7 @@ from cbir.recognition.candidates import family_degrees
 from cbir.recognition.facts import AREAS, FRACTIONS, boxes, members
 from cbir.recognition.grouping import components, packed, ward_tree
 from cbir.recognition.labelling import label, labels_type
-from cbir.recognition.objects import Scene
+from cbir.recognition.objects import RegionGroups
 from cbir.recognition.starter import starter_library
 
 LIBRARY = starter_library("dinov2")
@@ -61,7 +61,7 @@ def test_a_sky_that_a_pole_cuts_in_two_is_one_group_in_two_pieces():
 
 def test_an_objects_facts_are_those_of_its_regions(seen):
     regions, labels = seen
-    scene, corners = Scene(regions, labels), regions.boxes[0]
+    scene, corners = RegionGroups(regions, labels), regions.boxes[0]
     for objects, _ in scene.labelled(LIBRARY), scene.unlabelled():
         inside = members(objects.facts["atoms"], regions.area.shape[1])
         wanted = [[*corners[one, :2].min(axis=0), *corners[one, 2:].max(axis=0)] for one in inside]
@@ -71,7 +71,7 @@ def test_an_objects_facts_are_those_of_its_regions(seen):
 
 
 def test_each_label_that_a_region_bears_has_an_object_and_so_have_its_ancestors(seen):
-    objects, keys = Scene(*seen).labelled(LIBRARY)
+    objects, keys = RegionGroups(*seen).labelled(LIBRARY)
     borne = {name for i in seen[1]["label"][0] if i for name in LIBRARY.lineage(LIBRARY.by_id[i])}
     assert len(borne) > 2 and set(keys[objects.facts["is_label"]]) == set(map(LIBRARY.key, borne))
 
@@ -96,10 +96,3 @@ def test_kinds_of_one_parent_are_no_rivals_when_the_parent_is_asked_for():
     _, family, _, degrees = family_degrees(labels, LIBRARY, 0.1)
     necessity = {LIBRARY.labels[row]: value for row, value in zip(family, degrees[1, :, 0], strict=True)}
     assert necessity == pytest.approx({"animal": 0.7, "cow": 0.1, "horse": 0, "grass": 0}, abs=1e-3)
-
-
-def test_the_starter_library_is_wide_and_its_families_have_roots():
-    library = starter_library("dinov2")
-    assert len(library.patterns) >= 100
-    assert library.lineage(library.pattern("waves")) == ["wave", "sea", "water"]
-    assert {name for name in library.labels if not library.find(name)} == {"animal", "furniture", "vehicle"}

@@ -2,6 +2,7 @@
 
 import runpy
 
+import everyday
 import numpy as np
 import pytest
 from pictures import SCENES, encoded, scene
@@ -12,7 +13,7 @@ from cbir.analysis.recipe import Recipe
 from cbir.description import describe
 from cbir.evaluation import Trial, report
 from cbir.recognition.labelled_set import Labelled
-from cbir.recognition.labelling import label
+from cbir.recognition.scene import scenes_of
 from cbir.recognition.starter import starter_library
 
 MASKS = [scene(*layers)[1] for layers in SCENES.values()]
@@ -30,7 +31,7 @@ def test_pixel_scores(reference):
     ]
     analyses, guesses = [analyse(photo.data, Recipe("none")) for photo in photos], []
     for analysis in analyses:
-        seen = describe(analysis, label(analysis.regions, library), library)
+        seen = describe(analysis, scenes_of([analysis], library), library)
         guesses.append(
             np.array([names.index(r.label) if r.label in names else 0 for r in seen.regions])[seen.region_map]
         )
@@ -49,3 +50,18 @@ def test_sketches_and_baselines(reference, monkeypatch):
             scores = ours[name](MASKS, 5)(sketch)
             np.testing.assert_allclose(scores, reference[f"{name}_scorer"](MASKS, 5)(sketch))
             assert ours["reciprocal_rank"](scores, photo) == reference["reciprocal_rank"](scores, photo)
+
+
+def test_everyday_sketches_and_presence(reference):
+    files = sorted(public_data("coco/train/labels").iterdir())
+    ours, theirs = list(map(everyday.read_boxes, files)), list(map(reference["read_boxes"], files))
+    for (photo, sketch), wanted in zip(
+        everyday.draw_sketches(ours), reference["object_sketches"](theirs), strict=True
+    ):
+        assert photo == wanted[0]
+        np.testing.assert_allclose([[k, *box] for k, box in sketch], [[k, *box] for k, box in wanted[1]])
+    ranking = np.random.default_rng(0).permutation(len(files))
+    precisions = [everyday.average_precision(ranking, *pair) for pair in everyday.holders(ours).values()]
+    assert 100 * np.mean(precisions) == pytest.approx(
+        reference["presence_map"](lambda _: ranking, theirs, 80)
+    )

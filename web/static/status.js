@@ -19,13 +19,14 @@ function timeLeft(pending) {
   return seconds < 5400 ? `, about ${Math.round(seconds / 60)} min` : `, about ${Math.round(seconds / 3600)} h`;
 }
 
-function show({ pending: files, paused, words, words_pending: unread }) {
-  const pending = files || (words === "on" ? unread : 0);
+function show({ pending: files, paused, words, words_pending: unread, things_pending: undetected }) {
+  const toRead = words === "on" ? unread : 0;
+  const pending = files || toRead || undetected;
   most = pending ? Math.max(most, pending) : 0;
   if (paused) history = [];
   byId("ingestion").hidden = !pending && !paused;
   Object.assign(bar, { max: most || 1, value: most - pending, hidden: !pending });
-  text.textContent = `${paused ? "Paused: " : ""}${files || !pending ? `${counted(pending, "file")} to go` : `${counted(pending, "photo")} to read for words`}${paused ? "" : timeLeft(pending)}`;
+  text.textContent = `${paused ? "Paused: " : ""}${files || !pending ? `${counted(pending, "file")} to go` : `${counted(pending, "photo")} ${toRead ? "to read for words" : "to find things in"}`}${paused ? "" : timeLeft(pending)}`;
   Object.assign(toggle, { textContent: paused ? "Resume" : "Pause", hidden: false, onclick: setPaused(!paused) });
 }
 
