@@ -85,6 +85,7 @@ def relabel(database: Database, states: StateCache, progress: Progress) -> None:
 
 def relabel_photos(session: Session, states: StateCache, ids: Sequence[int]) -> None:
     state = states.get(session, hold=True)
+    session.run("lock_labellings", ids=list(ids))
     dropped = session.column("drop_labellings", ids=list(ids))
     found, regions, _ = load_labelled(session, state, dropped, with_labels=False)
     if found:

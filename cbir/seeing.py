@@ -29,13 +29,20 @@ def stored_scenes(
     return recognise(regions, detections, embeddings, state.library, marked, labels)
 
 
+def analysis_of(session: Session, state: State, image: bytes | int) -> Analysis:
+    """Of an image, or of the photo with that id."""
+    if isinstance(image, int):
+        return load_analysis(session, state, image)[0]
+    from .analysis.analyse import analyse  # Reading a stored photo needs none of its imports.
+
+    return analyse(image, state.recipe)
+
+
 def see(session: Session, state: State, image: bytes | int) -> tuple[Analysis, Scenes]:
-    """For an image, or the photo with that id. The scenes are a batch of one."""
+    """The same, with its scenes as a batch of one."""
     if isinstance(image, int):
         analysis, labels = load_analysis(session, state, image)
         return analysis, stored_scenes(session, state, [image], analysis.regions, analysis.detections, labels)
-    from .analysis.analyse import analyse  # Reading a stored photo needs none of its imports.
-
-    analysis = analyse(image, state.recipe)
+    analysis = analysis_of(session, state, image)
     marked = [(0, analysis.region_map, marks_of_content(session, hashlib.sha256(image).digest()))]
     return analysis, scenes_of([analysis], state.library, marked)

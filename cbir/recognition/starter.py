@@ -97,7 +97,7 @@ def _joined(old: Pattern, new: Pattern, first: Pattern | None) -> Pattern:
 def without_vocabulary(library: Library) -> Library:
     """For an encoder that gives no detections."""
     rules = set(_shipped("vocabulary").rules.pairs)
-    patterns = tuple(p for p in library.patterns if p.is_regional or p.origin != "starter")
+    patterns = tuple(p for p in library.patterns if p.is_regional or p.origin != "starter" or p.starter_name)
     pairs = tuple(rule for rule in library.rules.pairs if rule not in rules)
     return replace(library, patterns=patterns, rules=replace(library.rules, pairs=pairs))
 

@@ -21,7 +21,7 @@ from ..recognition.parts import chosen_regions, in_box
 from ..scoring import text, weights
 from ..scoring.prototypes import like
 from ..scoring.sketch import QueryObject, Sketch
-from ..seeing import see
+from ..seeing import analysis_of, see
 from ..storage.photos import no_photo
 from ..storage.state import State
 from ..storage.vectors import load_vectors
@@ -39,6 +39,7 @@ class Planner:
     def __init__(self, index: Snapshot, state: State, query: Query) -> None:
         self._index, self._session, self._state, self._query = index, index.session, state, query
         self._lexicon = Lexicon(index, state)
+        self._analysis = cache(partial(analysis_of, index.session, state))
         self._seen = cache(partial(see, index.session, state))
 
     def terms(self) -> Terms:
@@ -141,32 +142,15 @@ class Planner:
 
         A labelled detection is sought among the detections that may be of its kind, and all else among regions.
         """
-        library, scenes = self._state.library, self._seen(self._source(example))[1]
+        library, (analysis, scenes) = self._state.library, self._seen(self._source(example))
         number = detection_in(scenes, example.box)
         if number is None or not (is_label := scenes.names.is_label[0, number]).any():
-            embedding, box = self._borrowed(example)
+            embedding, box = _borrowed(example, analysis)
             return dataclasses.replace(sought, prototype=like(embedding)), box
         kind = library.patterns[scenes.names.rows[0, number, is_label.argmax()]]
         detector = few_detections.like(scenes.detections.embeddings[0, [number]])
         return dataclasses.replace(sought, key=sought.key or kind.id, detector=detector), np.array(
             example.box
-        )
-
-    def _borrowed(self, example: Example) -> tuple[Array, Array]:
-        """The region embedding and the box of what an example marks."""
-        analysis = self._analysis(self._source(example))
-        area, embeddings, boxes = (
-            analysis.regions.area[0],
-            analysis.regions.embeddings[0],
-            analysis.regions.boxes[0],
-        )
-        if example.box:
-            within, like_outside = in_box(analysis, example.box)
-            shares = area * within**2 * np.exp(-like_outside / weights.FOCUS)
-            return unit(shares / shares.max() @ embeddings), np.array(example.box)
-        chosen = chosen_regions(analysis, example.regions, None) if example.regions else area > 0
-        return unit(area[chosen] @ embeddings[chosen]), np.append(
-            boxes[chosen, :2].min(0), boxes[chosen, 2:].max(0)
         )
 
     def _source(self, example: Example) -> Source:
@@ -178,5 +162,19 @@ class Planner:
             or example.image
         )
 
-    def _analysis(self, source: Source) -> Analysis:
-        return self._seen(source)[0]
+
+def _borrowed(example: Example, analysis: Analysis) -> tuple[Array, Array]:
+    """The region embedding and the box of what an example marks."""
+    area, embeddings, boxes = (
+        analysis.regions.area[0],
+        analysis.regions.embeddings[0],
+        analysis.regions.boxes[0],
+    )
+    if example.box:
+        within, like_outside = in_box(analysis, example.box)
+        shares = area * within**2 * np.exp(-like_outside / weights.FOCUS)
+        return unit(shares / shares.max() @ embeddings), np.array(example.box)
+    chosen = chosen_regions(analysis, example.regions, None) if example.regions else area > 0
+    return unit(area[chosen] @ embeddings[chosen]), np.append(
+        boxes[chosen, :2].min(0), boxes[chosen, 2:].max(0)
+    )

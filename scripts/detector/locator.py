@@ -19,7 +19,7 @@ from .targets import in_view
 from .training import in_half, ship, train
 from .views import STEP, views
 
-BATCH, STEPS, RATE = 16, 6000, 2.5e-3
+BATCH, STEPS, RATE = 16, 4000, 2.5e-3
 BOXES = 20  # Of a view, the best.
 MATCHED = 6  # The slots that each box trains.
 OUTLINED_TIMES = 3  # How much more often a photo with outlines is seen.

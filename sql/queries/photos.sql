@@ -59,11 +59,16 @@ SELECT photo_id, codes FROM region_embedding WHERE
 SELECT photo_id, labels FROM labelling WHERE
 -- include: among
 
+-- name: lock_labellings
+-- Not by the rows: relabelling replaces those, so a process that had waited for one would miss the new one.
+-- Locking in order keeps two processes that relabel at once from a deadlock.
+SELECT pg_advisory_xact_lock(hashtext('cbir labelling'), slot)
+FROM (SELECT DISTINCT (id %% 2147483647)::int AS slot FROM unnest(%(ids)s::bigint[]) AS id ORDER BY slot) AS slots
+
 -- name: hold_labellings
 SELECT photo_id FROM labelling WHERE photo_id = ANY (%(ids)s) ORDER BY photo_id FOR UPDATE
 
 -- name: drop_labellings
--- Locking in order keeps two processes that relabel at once from a deadlock.
 DELETE FROM labelling
 WHERE photo_id IN (SELECT photo_id FROM labelling WHERE photo_id = ANY (%(ids)s) ORDER BY photo_id FOR UPDATE)
 RETURNING photo_id

@@ -138,7 +138,7 @@ def test_an_unknown_thing_in_several_photos_is_offered_for_naming(photos, ids):
     photos.patterns.delete("brick")
     walls = {ids[name] for name in ("wall-left", "wall-right", "two-walls", "yard")}
     group = next(g for g in photos.patterns.suggestions() if {part.photo for part in g.examples} <= walls)
-    assert f"Perhaps: {group.names[0]}, " in cli("patterns", "suggest")
+    assert f"cbir patterns learn NAME {group.examples[0].photo}:" in cli("patterns", "suggest")
     photos.patterns.teach("wall", group.examples)
     found = {i for i in ids.values() if "wall" in {region.label for region in photos.describe(i).regions}}
     assert walls - {ids["yard"]} <= found <= walls

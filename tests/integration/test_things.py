@@ -1,13 +1,16 @@
 """Things in everyday photos, with the library as it ships: found, explained, corrected and taught."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from pictures import encoded, sample
-from running import cli, cli_json, names
+from running import cli, cli_json, eventually, names
 
 from cbir import NotFound
 from cbir.analysis.boxes import overlap
 from cbir.analysis.features import NAMES
+from cbir.cataloguing import relabel_photos
 
 CUP = [0.29, 0.05, 0.69, 0.75]  # In the photo of coffee.
 LEFT, RIGHT = [0, 0.1, 0.5, 0.9], [0.5, 0.1, 1, 0.9]
@@ -141,3 +144,20 @@ def test_a_corrected_thing_stays_so_when_its_file_is_edited(empty, tmp_path):
     file.write_bytes(encoded(sample("cat").point(lambda value: value + 15)))
     cli("ingest", file)
     assert bearing(empty, "rabbit") == ["cat"] and not bearing(empty, "cat")
+
+
+def test_a_relabelling_that_waited_for_another_is_not_skipped(everyday, everyday_ids):
+    photo = everyday_ids["coffee"]
+
+    def forget_things():
+        with everyday.database.transaction() as session:
+            session.connection.execute("UPDATE detection SET records = '' WHERE photo_id = %s", [photo])
+            relabel_photos(session, everyday.states, [photo])
+
+    with ThreadPoolExecutor() as other:
+        with everyday.database.transaction() as session:
+            relabel_photos(session, everyday.states, [photo])
+            second = other.submit(forget_things)
+            eventually(lambda: session.connection.execute("SELECT FROM pg_locks WHERE NOT granted").rowcount)
+        second.result()
+    assert not bearing(everyday, "cup")

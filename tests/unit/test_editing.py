@@ -11,10 +11,11 @@ from cbir.recognition import editing, importing, pattern_file
 from cbir.recognition.library import Library
 from cbir.recognition.pattern import Pattern
 from cbir.recognition.rules import Rule
-from cbir.recognition.starter import starter_library, with_starter
+from cbir.recognition.starter import _shipped, starter_library, with_starter
 from cbir.teaching.renaming import Move
 
 STARTER = starter_library("dinov2")
+SMALL = _shipped("dinov2-patterns")  # Without the vocabulary, which would make hundreds of edits slow.
 RED = {"red": (1, 1)}
 
 
@@ -58,7 +59,7 @@ def forgetful(library, name):
 @pytest.mark.parametrize("seed", range(12))
 def test_each_edit_is_undone_by_its_opposite(seed):
     chance = random.Random(seed)
-    library = read(STARTER, 'rules = [["animal", "above", "sky", -1], ["chair", "beside", "furniture", 1]]')
+    library = read(SMALL, 'rules = [["animal", "above", "sky", -1], ["chair", "beside", "furniture", 1]]')
     often = ["water", "sea", "ground", "road", "chair", "cow", "tree", "sky"]
     for step in range(8):
         name = chance.choice([n for n in often if library.named(n)] or [library.patterns[0].name])
@@ -104,7 +105,7 @@ def test_an_export_needs_none_of_the_other_patterns_in_its_rules():
 
 def test_the_starter_leaves_alone_what_the_user_changed():
     library = replace(STARTER, rules=replace(STARTER.rules, pairs=(Rule("sky", "above", "cow", 1),)))
-    library = rename(library, "cow", "ox")
+    library = rename(library, "cow", "Daisy Belle")
     assert with_starter(library) == (library, [])
 
 
@@ -116,12 +117,12 @@ def test_a_parent_outlives_a_pattern_that_cbir_0_4_stored_under_its_name():
 
 
 def test_the_rules_of_a_deleted_pattern_dont_pass_to_one_with_that_synonym():
-    library = read(add(STARTER, "river"), 'rules = [["river", "above", "sky", 1]]')
-    np.testing.assert_array_equal(delete(library, "river").evaluation, STARTER.evaluation)
+    library = read(add(SMALL, "river"), 'rules = [["river", "above", "sky", 1]]')
+    np.testing.assert_array_equal(delete(library, "river").evaluation, SMALL.evaluation)
 
 
 def test_a_former_name_finds_its_pattern_until_another_takes_it():
-    library = rename(rename(STARTER, "cow", "ox"), "ox", "bull")
+    library = rename(rename(SMALL, "cow", "ox"), "ox", "bull")
     assert library.label("Cows") == library.label("ox") == "bull" and "cow" not in library.labels
     assert add(library, "cow").label("cow") == "cow"
     assert not delete(add(library, "cow"), "cow").members("cow")
