@@ -23,7 +23,7 @@ from .targets import MOST, family, targets
 from .teachers import siglip_images, siglip_texts
 from .vocabulary import NAMES, ROW, lineage
 
-SEEN, LEAST_SEEN = 0.15, 3  # A name stays if the teachers gave it this probability in this many photos.
+SEEN, LEAST_SEEN = 0.2, 4  # A name stays if the teachers gave it this probability in this many photos.
 STUFF = "sky", "grass", "ground", "road", "mountain", "sand", "snow", "water"  # Left to regions.
 BOTH = (
     "building",

@@ -11,14 +11,15 @@ from cbir.arrays import Array, sigmoid, unit
 
 from .photos import COCO, PATHS, VOC, cached, on_all_cores, true_boxes
 from .teachers import owl_boxes, owl_texts, siglip_images, siglip_texts
-from .vocabulary import IS_SCENE, NAMES, inherited, lineage
+from .vocabulary import FAMILIES, IS_ROOT, IS_SCENE, NAMES, ROW, inherited, lineage
 
 MOST, FAINTEST, SAME = (
     30,
     0.08,
     0.7,
 )  # Boxes for a photo, their least probability, and the overlap of two as one.
-SCENE_FITS, SCENE_LEAD, SCENE_STEP = 0.075, 0.01, 0.012  # In SigLIP's cosines. Set by eye.
+SCENE_FITS, SCENE_LEAD, SCENE_STEP = 0.115, 0.005, 0.008  # In SigLIP's cosines. Set by eye.
+SHARPNESS = 1.5  # Of the contest between the kinds of one parent.
 UNMARKED = (
     0.25  # VOC marks all things of its classes, so a teacher's other boxes keep this share of their score.
 )
@@ -45,6 +46,29 @@ def usual_cosines():
 
 
 @cache
+def _commonness():
+    """A prior for each name: the logarithm of how often it is OWL-ViT's first choice."""
+    counts = np.ones(len(NAMES), np.float32)
+    for rows in owl_boxes()[::4, :24].astype(np.float32):
+        logits = np.where(IS_SCENE, -np.inf, rows[:, 5:] @ owl_texts().T + rows[:, 4:5])
+        np.add.at(counts, logits.argmax(axis=1), logits.max(axis=1) > -3)
+    return np.log(counts)
+
+
+def _among_kinds(odds):
+    """Probabilities. Names compete, and kinds most: a box that suits one breed suits the others nearly as well."""
+    own, odds = odds, inherited(odds.copy())
+    shares = np.exp(odds - odds[:, IS_ROOT].max(axis=1, keepdims=True))
+    shares /= shares[:, IS_ROOT].sum(axis=1, keepdims=True)
+    scores = sigmoid(odds) * np.where(IS_ROOT, (3 * shares).clip(max=1), 1)
+    for parent, kinds in reversed(FAMILIES):
+        shares = np.exp(SHARPNESS * (odds[:, kinds] - odds[:, [parent]]))
+        shares /= shares.sum(axis=1, keepdims=True) + np.exp(SHARPNESS * (own[:, [parent]] - odds[:, [parent]])) + 1e-9
+        scores[:, kinds] = np.minimum(scores[:, kinds], 2 * shares * scores[:, [parent]]).clip(max=scores[:, [parent]])
+    return scores
+
+
+@cache
 def _box_correction():
     """On a coarser grid than it was trained on, OWL-ViT's boxes are a little off. VOC's say by how much."""
     pairs = []
@@ -61,7 +85,7 @@ def _evidence(photo):
     rows[:, :4] = _box_correction().predict(rows[:, :4]).clip(0, 1)
     logits, cosines = rows[:, 5:] @ owl_texts().T + rows[:, 4:5], siglip_texts() @ siglip_images()[photo]
     best, size = logits[:, ~IS_SCENE].max(axis=1, keepdims=True), np.log(areas(rows[:, :4]) + 1e-3)[:, None]
-    return rows[:, :4], [logits, best, 50 * cosines, 50 * usual_cosines(), size]
+    return rows[:, :4], [logits, best, 50 * (cosines - usual_cosines()), _commonness(), size]
 
 
 def _fused(clues, blend):
@@ -73,7 +97,7 @@ def fit_blend():
     photos = [number for number, path in enumerate(PATHS) if path.is_relative_to(COCO)]
     truths = [true_boxes(PATHS[photo]) for photo in photos]
     classes = np.unique(np.concatenate([names for names, _ in truths]))
-    members, blend = [np.flatnonzero(family(row)) for row in classes], np.array([1, 0, 0.5, -0.5, 0, 0])
+    members, blend = [np.flatnonzero(family(row)) for row in classes], np.array([1, 0, 0.3, 0, 0, 0])
     for _ in range(2):
         rows, answers = [], []
         for photo, (names, boxes) in zip(photos, truths, strict=True):
@@ -90,9 +114,15 @@ def fit_blend():
     return blend
 
 
+def _root(row):
+    return [name for name in lineage(NAMES[row].name) if name in ROW][-1]
+
+
 def _with_truth(boxes, scores, names, marked):
     """VOC's boxes overrule the teachers. A marked thing keeps the likeliest kinds that they saw in it."""
     near = overlap(marked, boxes)
+    for is_it, name in zip(near > 0.6, names, strict=True):
+        scores[is_it] *= np.where(family(ROW[_root(name)]), 1, UNMARKED)
     added = (scores * (near > 0.5)[..., None]).max(axis=1)
     for row, name in zip(added, names, strict=True):
         row[family(name)] /= max(row[name], 0.3)
@@ -109,7 +139,7 @@ def _voc_classes():
 
 def _target(blend, photo):
     boxes, clues = _evidence(photo)
-    scores, sources = inherited(sigmoid(_fused(clues, blend)) * ~IS_SCENE), np.arange(len(boxes))
+    scores, sources = _among_kinds(_fused(clues, blend)) * ~IS_SCENE, np.arange(len(boxes))
     if PATHS[photo].is_relative_to(VOC):
         boxes, scores, nearest = _with_truth(boxes, scores, *true_boxes(PATHS[photo]))
         sources = np.append(nearest, sources)
@@ -117,7 +147,7 @@ def _target(blend, photo):
     kept = kept[best[kept] >= FAINTEST]
     merged = [scores[same].max(axis=0) for same in overlap(boxes[kept], boxes) > SAME]
 
-    cosines = siglip_texts() @ siglip_images()[photo]
+    cosines = siglip_texts() @ siglip_images()[photo] - (usual_cosines() - usual_cosines().mean()) / 2
     behind = np.maximum(cosines[IS_SCENE].max() - SCENE_LEAD - cosines, 0)
     scene = inherited(sigmoid((cosines - SCENE_FITS) / SCENE_STEP) * np.exp(-behind / SCENE_STEP) * IS_SCENE)
     scores = np.vstack([scene, *merged])

@@ -37,6 +37,7 @@ def lineage(name):
 
 
 IS_SCENE = np.array([lineage(one.name)[-1] in SCENES for one in NAMES])
+IS_ROOT = np.array([one.parent not in ROW for one in NAMES]) & ~IS_SCENE
 # Each parent's row with its kinds' rows, the deepest parents first.
 FAMILIES = [
     (ROW[parent], [row for row, one in enumerate(NAMES) if one.parent == parent])
