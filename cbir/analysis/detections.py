@@ -9,7 +9,9 @@ from PIL import Image
 
 from ..arrays import Array, unit
 
-MOST = 20  # In a photo. The first is the photo as a whole, which places and occasions are recognised in.
+MOST = (
+    23  # In a photo, so that two photos' fit a page. The first is the whole photo, for places and occasions.
+)
 WIDTH = 128  # Of a detection's embedding.
 CELLS = 16  # To a side, of the grid over its box that its outline is held on.
 

@@ -9,19 +9,18 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Array, sigmoid
+from ..arrays import Array, sigmoid, unit
 from ..models.detector import KEY, SIZES, SLOT, WIDTH, graph_file, weights
 from ..models.runtime import CPU, session
-from .boxes import areas, distinct_boxes
+from .boxes import areas, distinct_boxes, overlap
 from .colour import OPPONENT
 from .detections import CELLS, MOST, RECORD, Detections
 from .encoder import Encoding
 
-SLOTS, PROPOSALS = 160, 36  # The slots of most objectness, and how many of their boxes are named.
+SLOTS, PROPOSALS = 250, 44  # The slots of most objectness, and how many of their boxes are named.
 SAME = 0.6  # Two boxes that overlap by more are of one thing.
-SMALL = (
-    0.02  # Of the photo. A smaller box counts for less when the best are chosen, as people seldom recall it.
-)
+SMALL = 0.015  # Of the photo. A smaller box counts for less, as people seldom recall it.
+REPEATED = 1.5  # A box loses this much of its rank for overlapping a better one of the same kind.
 FAINTEST = 0.06  # In objectness.
 THINNEST = 0.01  # Of the photo's side.
 WAVES = np.pi * np.array([0.5, 1, 2, 4, 8], np.float32)  # That tell the locator where a patch is.
@@ -40,7 +39,7 @@ def detect(encoding: Encoding, rgb: Array) -> Detections:
     """A batch of one. `rgb` is the photo at any low resolution, in [0, 1]."""
     proposals = propose(encoding.layers)
     objectness, embeddings = _name(proposals.traits, encoding.photo)
-    rank = (objectness * _prominence(proposals.boxes))[1:]
+    rank = _ranks(proposals.boxes[1:], objectness[1:], unit(embeddings[1:]))
     kept = np.append(0, 1 + np.argsort(-rank, kind="stable")[: min(MOST - 1, (rank >= FAINTEST).sum())])
     boxes, outlines, embeddings = proposals.boxes[kept], proposals.outlines[kept], embeddings[kept]
     outlines = outlines >= np.minimum(0.5, 0.8 * outlines.max(axis=(1, 2), keepdims=True))
@@ -113,6 +112,13 @@ def _centres(rows: int, columns: int) -> Array:
 
 def _prominence(boxes: Array) -> Array:
     return np.asarray(np.minimum(areas(boxes) / SMALL, 1) ** 0.5)
+
+
+def _ranks(boxes: Array, objectness: Array, embeddings: Array) -> Array:
+    """Soft non-maximum suppression, in which a rider doesn't suppress the horse."""
+    rank = objectness * _prominence(boxes)
+    repeats = overlap(boxes, boxes) * (embeddings @ embeddings.T) * (rank > rank[:, None])
+    return np.asarray(rank * (1 - REPEATED * repeats.max(axis=1)))
 
 
 def _name(traits: Array, photo: Array) -> tuple[Array, Array]:

@@ -13,6 +13,10 @@ from ..arrays import Array, log_odds, sigmoid, unit
 from ..models.siglip import WIDTH as TEXT_WIDTH
 from .pattern import Detector, Scale
 
+# Chosen on photos that a trial of the detector's training left out.
+BACKING = 35.0  # Log-odds for each unit of a name's cosine with a photo...
+EVEN = 0.04  # ...above this, once half of its cosine with the mean photo is taken off.
+
 
 @dataclass(frozen=True)
 class WordNumbers:
@@ -23,8 +27,6 @@ class WordNumbers:
     mean_text: Array
     from_text: Array  # (768, 1 + WIDTH): from a centred text embedding to a bias and a prototype.
     line: Array  # The slope and the mean bias of the vocabulary's log-odds.
-    # In log-odds: the weights of a detection's own, of a name's cosine with the photo and with the mean photo, and 1.
-    blend: Array
     spare_names: Array  # Everyday things that the vocabulary lacks...
     spare_texts: Array  # ...and their text embeddings.
 
@@ -65,16 +67,13 @@ class Detectors:
 
     def backing(self, cosines: Array) -> Array:
         """What photos add to each pattern's log-odds, from their cosines with `texts`. It is 0 where those are."""
-        numbers = word_numbers()
-        _, present, usual, constant = numbers.blend
-        added = present * cosines + (usual * self.texts @ numbers.mean_embedding + constant)
+        added = BACKING * (cosines - self.texts @ word_numbers().mean_embedding / 2 - EVEN)
         return np.asarray(added * (cosines != 0))
 
 
 def blended(own_odds: Array, objectness: Array | float, backing: Array) -> Array:
     """The log-odds that a box fits a thing, and that the thing is of a pattern."""
-    odds = log_odds(objectness * sigmoid(own_odds))
-    return np.asarray(np.where(backing == 0, odds, word_numbers().blend[0] * odds + backing), np.float32)
+    return np.asarray(log_odds(objectness * sigmoid(own_odds)) + backing, np.float32)
 
 
 def detector_of(direction: Array, bias: float, text: Array | None = None) -> Detector:

@@ -37,7 +37,7 @@ def facts_type(capacity: int) -> np.dtype[np.void]:
             ("shade", "<u2"),  # SHADES: its mean colour.
             ("mottle", "u1"),  # MOTTLES: the mean squared distance of its atoms' colours from that.
             *((edge, "u1") for edge in BOX),  # FRACTIONS of the photo's sides.
-            ("size", "u1"),  # AREAS: its share of the photo.
+            ("size", "u1"),  # AREAS: its share of the photo, or for a detection, its box's.
             ("cut", "u1"),  # FRACTIONS: how far it is a mere piece of something that has the same label.
             ("scattered", "u1"),  # FRACTIONS: the share of its area outside its largest connected part.
             ("salience", "u1"),  # SALIENCES: how much of what catches the eye in the photo it accounts for.

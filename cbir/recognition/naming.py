@@ -9,14 +9,14 @@ from ..analysis.detections import MOST, Detections
 from ..analysis.regions import Regions
 from ..arrays import Array, sigmoid
 from .candidates import necessity
-from .detectors import blended, word_numbers
+from .detectors import blended
 from .library import Library
 
-KEPT = 10  # Candidates for each detection. Several are kin, as a dog, a terrier and a puppy are.
-FAINTEST = 0.03  # A pattern less possible than this is no candidate.
-# These were chosen on the photos that the detector's training leaves out.
-LABELLED = 0.3  # A candidate is a label when the mean of its possibility and its necessity reaches this...
-RULE_WEIGHT = 0.1  # ...after it has lost up to this much to the rules.
+KEPT = 14  # Candidates for each detection. Several are kin, as a dog, a terrier and a puppy are.
+FAINTEST = 0.005  # A pattern less possible than this is no candidate.
+# These were chosen on photos that a trial of the detector's training left out.
+LABELLED = 0.17  # A candidate is a label when the mean of its possibility and its necessity reaches this...
+RULE_WEIGHT = 0.05  # ...after it has lost up to this much to the rules.
 SHOWN = 0.15  # A detection with no label is still offered to users, if a candidate is this possible.
 TOUCHING = 0.03  # Of the photo's side. Boxes that are further apart have no bearing on each other.
 
@@ -58,7 +58,13 @@ def name(
         boxes = np.concatenate([detections.boxes, regions.boxes], axis=1)
         around = np.hstack([rows[..., 0], library.row_of_id[labels["label"]]])
         weights = np.hstack([possibility[..., 0], labels["possibility"][..., 0]]) * (around >= 0)
-        consistency = _consistency(rows, box_degrees(boxes), around, weights, library.evaluation)
+        consistency = _consistency(
+            np.where(possibility >= SHOWN / 2, rows, -1),
+            box_degrees(boxes),
+            around,
+            weights,
+            library.evaluation,
+        )
     is_label = belief + RULE_WEIGHT * consistency >= LABELLED
     return Names(rows, possibility, sure, consistency, is_label & (rows >= 0), np.zeros(rows.shape[:2], bool))
 
@@ -75,7 +81,6 @@ def _candidates(detections: Detections, image_embeddings: Array, library: Librar
         backing = detectors.backing(image_embeddings @ detectors.texts.T)
     # Nearly all pairs are far apart, so only those that could pass with an objectness of 1 are worked out.
     least = np.log(FAINTEST) - backing
-    least = np.where(backing == 0, least, least / word_numbers().blend[0])
     one, pattern = np.divmod(np.flatnonzero(own >= least[photo]), max(own.shape[1], 1))
     added = np.broadcast_to(backing, (len(rows), own.shape[1]))[photo[one], pattern]
     near = sigmoid(blended(own[one, pattern], detections.objectness[photo, place][one], added))

@@ -15,9 +15,9 @@ from .grouping import packed
 from .library import Library
 from .naming import Names
 
-# These shape what is stored, so a change needs a migration. They were chosen on photos that training leaves out.
-POSSIBLE = 0.05  # A label that is less possible than this makes no hypothesis.
-SALIENT = (0.01, 0.15)  # The areas of boxes, from one that nobody draws to one that everybody does.
+# These shape what is stored, so a change needs a migration. They were chosen on sketches of training photos.
+MOST_HYPOTHESES = 145  # For a photo, so that its objects fit one page of the database.
+SALIENT = (0.01, 0.35)  # The areas of boxes, from one that nobody draws to one that everybody does.
 WITHIN = 0.7  # A box with this share of its area in another is a part of that.
 
 
@@ -56,7 +56,7 @@ class Things:
             found[name] = quantise(
                 boxes[..., axis] + middle * (boxes[..., axis + 2] - boxes[..., axis]), FRACTIONS
             )
-        found["size"] = quantise(np.sqrt(areas(boxes) * cells.mean(axis=(2, 3))), FRACTIONS)
+        found["size"] = quantise(np.sqrt(areas(boxes)), FRACTIONS)
         shades = np.moveaxis(records["colour"].astype(int) * facts.SHADE_LEVELS // 256, -1, 0)
         found["shade"], found["mottle"] = (
             np.ravel_multi_index(tuple(shades), facts.SHADE_LEVELS),
@@ -79,7 +79,7 @@ class Things:
     def labelled(self, library: Library) -> tuple[Objects, Array]:
         """The hypotheses, and each one's label key. A label is as possible as the best candidate of its family."""
         names, (includes, related) = self._names, library.label_families
-        photo, place, rank = np.nonzero(names.possibility >= POSSIBLE)
+        photo, place, rank = np.nonzero(names.possibility)
         lineages = library.ancestry[names.rows[photo, place, rank]]
         source, depth = np.nonzero(lineages >= 0)
         # Candidates come best first, so the first that brings a label to a detection is its best.
@@ -101,5 +101,10 @@ class Things:
         rivals = np.zeros((group.max(initial=0) + 1, names.rows.shape[1]), np.float32)
         rivals[group, place] = possibility
         better = (rivals[group] - possibility[:, None]).clip(min=0)
-        found["cut"] = quantise((self._within[at] * better).max(axis=1), FRACTIONS)
-        return Objects(photo, found), library.label_keys[family]
+        found["cut"] = quantise((2 * self._within[at] * better).max(axis=1), FRACTIONS)
+        # A label's best detection is worth keeping even if it is unlikely, since a sketch may ask for just that.
+        worth = np.where(found["is_label"], np.inf, possibility / (1 + (better > 0).sum(axis=1)))
+        order = np.lexsort((-worth, photo))
+        rank = np.arange(len(order)) - np.searchsorted(photo, photo)
+        kept = np.sort(order[(rank < MOST_HYPOTHESES) | found["is_label"][order]])
+        return Objects(photo, found)[kept], library.label_keys[family[kept]]

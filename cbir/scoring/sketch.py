@@ -36,6 +36,7 @@ class QueryObject:
     colour: Array | None = None
     prototype: Prototype | None = None
     detector: Detector | None = None  # In place of a prototype: a condition that only a detection can meet.
+    is_thing: bool = False  # Its name is found among detections alone.
     is_word: bool = False  # Its detector stands for a name that the library lacks.
     box: Array | None = None  # None for anywhere.
     outline: Array | None = None
@@ -98,5 +99,10 @@ class Sketch:
     @cached_property
     def left_out(self) -> float:
         """The cost of a large object that isn't drawn. The more of the frame is drawn on, the odder that is."""
-        masks = [one.mask for one in self.objects if one.box is not None and one.weight]
-        return weights.LEFT_OUT * min(1, 2 * self.exactness) * float(np.any(masks, axis=0).mean()) ** 2
+        drawn = (one for one in self.objects if one.box is not None and one.weight)
+        masks = [one.mask * (weights.THINGS_COVER if one.is_thing else 1) for one in drawn]
+        return (
+            weights.LEFT_OUT
+            * min(1, 2 * self.exactness)
+            * float(np.max(masks, axis=0).mean() if masks else 0) ** 2
+        )

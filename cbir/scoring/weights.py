@@ -20,6 +20,11 @@ HOLLOW = 0.8  # For each factor of e by which an object fills less of the drawn 
 FILL = 0.8  # ...than this.
 LEFT_OUT = 3.2  # For a large object that a sketch of the whole frame leaves out.
 
+# Things. Chosen on photos that a trial of the detector's training left out.
+THINGS_COVER = (
+    0.55  # People who draw things leave out the backgrounds, so a thing's box fills the frame only this much.
+)
+
 # Colours. Fitted, on sketches of colours.
 COLOUR_ODDS = 3.4  # The log-odds that the very colour is the one remembered...
 COLOUR_SLOPE = 13.0  # ...and what they lose for each unit of distance.

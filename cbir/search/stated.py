@@ -22,10 +22,11 @@ def named(library: Library, lexicon: Lexicon, label: str | None, colour: str | N
         return QueryObject(colour or "the example", colour=rgb)
     if library.members(label):
         name = library.label(label)
-        pattern, sought = library.find(name), QueryObject(name, key=library.key(name), colour=rgb)
+        pattern, is_thing = library.find(name), bool(library.left_to_detector[library.members(name)].all())
+        sought = QueryObject(name, key=library.key(name), colour=rgb, is_thing=is_thing)
     else:
         pattern = lexicon.word(label)
-        sought = QueryObject(pattern.name, colour=rgb, detector=pattern.detector, is_word=True)
+        sought = QueryObject(pattern.name, colour=rgb, detector=pattern.detector, is_thing=True, is_word=True)
     return dataclasses.replace(sought, ancestors=tuple(library.lineage(pattern)[1:] if pattern else ()))
 
 

@@ -12,14 +12,14 @@ from cbir.analysis.detections import WIDTH
 from cbir.analysis.detector import propose
 from cbir.arrays import unit
 
-from .photos import PATHS, cached, is_held_out, on_all_cores
+from .photos import cached, on_all_cores
 from .targets import in_view, targets
 from .teachers import siglip_texts
 from .training import in_half, ship, train
 from .views import STEP, as_bytes, views
 
-HIDDEN, BATCH, STEPS, RATE = 512, 512, 6000, 2e-3
-BALANCE = 0.3  # A name's boxes are drawn in proportion to their number to the power of minus this.
+HIDDEN, BATCH, STEPS, RATE = 512, 512, 5000, 2e-3
+BALANCE = 0.45  # A name's boxes are drawn in proportion to their number to the power of minus this.
 FROM_TEXT = 0.15  # The share of names that, at each step, have only what their text embeddings give them.
 NOISE = 0.15  # The share of the traits that is dropped.
 
@@ -99,15 +99,14 @@ def _batches():
         unit(directions - np.float32(directions[::50]).mean(axis=0)) * directions.any(axis=1)[:, None]
     )
     rows = rows + np.cumsum([0, *(len(one.scores) for one in targets())])[photos]
-    usable = np.flatnonzero(~np.array(list(map(is_held_out, PATHS)))[photos])
     weights, likeliest = (
-        (fits * np.minimum(sizes / 0.01, 1) ** 0.5)[usable],
-        names.argmax(axis=1)[rows[usable]],
+        fits * np.minimum(sizes / 0.02, 1) ** 0.5,
+        names.argmax(axis=1)[rows],
     )
     weights *= (np.bincount(likeliest, weights)[likeliest] + 300) ** -BALANCE
     random = np.random.default_rng(0)
-    for named in random.choice(usable, (STEPS, BATCH), p=weights / weights.sum(dtype=float)):
-        both = np.append(named, others := random.choice(usable, BATCH))
+    for named in random.choice(len(rows), (STEPS, BATCH), p=weights / weights.sum(dtype=float)):
+        both = np.append(named, others := random.choice(len(rows), BATCH))
         parts = traits[both], tokens[owners[both]], fits[others], names[rows[named]], directions[rows[named]]
         yield tuple(map(torch.from_numpy, parts))
 

@@ -3,7 +3,6 @@
 import multiprocessing
 import pickle
 import sys
-import zlib
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -21,12 +20,6 @@ DATA, VOC, CACHE = map(Path, sys.argv[1:4])
 COCO = DATA / "coco/train"
 PATHS = [*filter(is_fitted_on, all_photos(DATA)), *sorted(VOC.glob("JPEGImages/*.jpg"))]
 SPELT = {"diningtable": "dining table", "pottedplant": "potted plant", "tvmonitor": "tv", "skis": "ski"}
-
-
-def is_held_out(path):
-    """The namer never sees these, so that it can be calibrated on them."""
-    share = 0.3 if path.is_relative_to(COCO) else 0.06
-    return zlib.crc32(path.name.encode()) % 1000 < 1000 * share
 
 
 def cached(name, make):

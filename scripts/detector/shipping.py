@@ -5,25 +5,20 @@ import gzip
 import msgspec
 import numpy as np
 from public_photos import STARTER
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import Ridge
 
-from cbir.analysis.analyse import analyse
-from cbir.analysis.boxes import overlap
-from cbir.analysis.detections import Detections
-from cbir.analysis.recipe import Recipe
-from cbir.arrays import log_odds, sigmoid, unit
+from cbir.arrays import unit
 from cbir.recognition.detectors import detector_of
 from cbir.recognition.library import Library
 from cbir.recognition.naming import box_degrees
 from cbir.recognition.pattern import Pattern
 from cbir.recognition.rules import Rules, learn_rules
 
-from .photos import COCO, PATHS, is_held_out, on_all_cores, true_boxes
-from .targets import MOST, family, targets
+from .targets import MOST, targets
 from .teachers import siglip_images, siglip_texts
 from .vocabulary import NAMES, ROW, lineage
 
-SEEN, LEAST_SEEN = 0.2, 4  # A name stays if the teachers gave it this probability in this many photos.
+SEEN, LEAST_SEEN = 0.1, 4  # A name stays if the teachers gave it this probability in this many photos.
 STUFF = "sky", "grass", "ground", "road", "mountain", "sand", "snow", "water"  # Left to regions.
 BOTH = (
     "building",
@@ -47,8 +42,7 @@ RIDGE = 0.5
 
 def photos_seen_in():
     """For each name, the number of training photos that show it."""
-    used = (target for target, path in zip(targets(), PATHS, strict=True) if not is_held_out(path))
-    return sum((one.names * one.scores[:, None] >= 255 * SEEN).any(axis=0).astype(int) for one in used)
+    return sum((one.names * one.scores[:, None] >= 255 * SEEN).any(axis=0).astype(int) for one in targets())
 
 
 def _rules():
@@ -60,31 +54,6 @@ def _rules():
         kinds[photo, : len(shares)] = shares * target.scores[1:, None]
     rules = learn_rules(box_degrees(boxes), kinds, names)
     return tuple(r for r in rules if r.value <= WEAKEST and not {r.subject, r.object} <= {*STUFF, *BOTH})
-
-
-def _detections(photo):
-    return analyse(PATHS[photo].read_bytes(), Recipe()).detections
-
-
-def _blend(directions, biases):
-    """One logistic regression for all names, on the photos of COCO that the namer never saw."""
-    photos = [number for number, path in enumerate(PATHS) if path.is_relative_to(COCO) and is_held_out(path)]
-    found, truths = (
-        Detections.join(list(on_all_cores(_detections, photos))),
-        [true_boxes(PATHS[n]) for n in photos],
-    )
-    classes = np.unique(np.concatenate([names for names, _ in truths]))
-    own = log_odds(
-        found.objectness[..., None] * sigmoid(found.embeddings @ directions[classes].T + biases[classes])
-    )
-    cosines = siglip_images() @ siglip_texts()[classes].T
-    clues = np.stack(np.broadcast_arrays(own, 50 * cosines[photos, None], 50 * cosines.mean(axis=0)), axis=3)
-    kinds = np.array([family(row) for row in classes]).T
-    right = [(overlap(found.boxes[n], boxes) > 0.4) @ kinds[names] for n, (names, boxes) in enumerate(truths)]
-    model = LogisticRegression().fit(clues[own > -7], np.array(right)[own > -7])
-    blend = np.append(model.coef_ * [1, 50, 50], model.intercept_)
-    print("With words on:", blend.round(2))
-    return blend
 
 
 def ship_names(prototypes, biases, slope):
@@ -109,7 +78,6 @@ def ship_names(prototypes, biases, slope):
         "mean_text": mean_text,
         "from_text": Ridge(RIDGE, fit_intercept=False).fit(unit(texts - mean_text)[is_kept], wanted).coef_.T,
         "line": [slope, mean_bias],
-        "blend": _blend(slope * prototypes, biases),
         "spare_texts": texts[~is_kept],
     }
     spare = [one.name for one in NAMES if one.name not in kept]

@@ -63,8 +63,14 @@ def _among_kinds(odds):
     scores = sigmoid(odds) * np.where(IS_ROOT, (3 * shares).clip(max=1), 1)
     for parent, kinds in reversed(FAMILIES):
         shares = np.exp(SHARPNESS * (odds[:, kinds] - odds[:, [parent]]))
-        shares /= shares.sum(axis=1, keepdims=True) + np.exp(SHARPNESS * (own[:, [parent]] - odds[:, [parent]])) + 1e-9
-        scores[:, kinds] = np.minimum(scores[:, kinds], 2 * shares * scores[:, [parent]]).clip(max=scores[:, [parent]])
+        shares /= (
+            shares.sum(axis=1, keepdims=True)
+            + np.exp(SHARPNESS * (own[:, [parent]] - odds[:, [parent]]))
+            + 1e-9
+        )
+        scores[:, kinds] = np.minimum(scores[:, kinds], 2 * shares * scores[:, [parent]]).clip(
+            max=scores[:, [parent]]
+        )
     return scores
 
 
