@@ -39,7 +39,7 @@ def draw(photos, title, rows):
             ImageDraw.Draw(sheet).text((2, line * (SIDE + TITLE)), name, "black", ImageFont.load_default(15))
             for column, hit in enumerate(hit for hit in hits if hit.why.matches[0].box):
                 sheet.paste(tile(photos, hit), (column * SIDE, line * (SIDE + TITLE) + TITLE))
-        sheet.save(options.sheets / f"{title} {first // ROWS}.jpg", quality=90)
+        sheet.save(options.sheets / f"{title} {first // ROWS}.png")
 
 
 def draw_kept(photos):

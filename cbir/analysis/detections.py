@@ -9,9 +9,8 @@ from PIL import Image
 
 from ..arrays import Array, unit
 
-MOST = (
-    23  # In a photo, so that two photos' fit a page. The first is the whole photo, for places and occasions.
-)
+# In a photo, so that two photos' fit a page. The first is the whole photo, for places and occasions.
+MOST = 23
 WIDTH = 128  # Of a detection's embedding.
 CELLS = 16  # To a side, of the grid over its box that its outline is held on.
 

@@ -22,6 +22,9 @@ SAME = 0.6  # Two boxes that overlap by more are of one thing.
 SMALL = 0.015  # Of the photo. A smaller box counts for less, as people seldom recall it.
 REPEATED = 1.5  # A box loses this much of its rank for overlapping a better one of the same kind.
 FAINTEST = 0.06  # In objectness.
+SPARSEST = (
+    0.2  # Of its box. Outlines were learnt from things, so a wall gets a sparser one, and takes its box.
+)
 THINNEST = 0.01  # Of the photo's side.
 WAVES = np.pi * np.array([0.5, 1, 2, 4, 8], np.float32)  # That tell the locator where a patch is.
 
@@ -42,7 +45,8 @@ def detect(encoding: Encoding, rgb: Array) -> Detections:
     rank = _ranks(proposals.boxes[1:], objectness[1:], unit(embeddings[1:]))
     kept = np.append(0, 1 + np.argsort(-rank, kind="stable")[: min(MOST - 1, (rank >= FAINTEST).sum())])
     boxes, outlines, embeddings = proposals.boxes[kept], proposals.outlines[kept], embeddings[kept]
-    outlines = outlines >= np.minimum(0.5, 0.8 * outlines.max(axis=(1, 2), keepdims=True))
+    outlines = outlines >= 0.5
+    outlines[outlines.mean(axis=(1, 2)) < SPARSEST] = True
 
     records = np.zeros((1, MOST), RECORD)
     found = records[0, : len(kept)]

@@ -12,9 +12,8 @@ from ..arrays import Array
 from .waterfall import Partition
 
 LEVELS = 3
-OUTLIERS = (
-    1  # Per cent of the pixels at each end, which a glint or a shadow would otherwise stretch the range by.
-)
+# Per cent of the pixels at each end, which a glint or a shadow would otherwise stretch the range by.
+OUTLIERS = 1
 
 
 def layers(rgb: Array, most: int) -> Array:

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..analysis.boxes import nested
 from ..arrays import Array, overlaps, resize_map
 from .library import Library
 from .naming import Names
@@ -47,24 +48,26 @@ def outline_overlaps(outlines: Array, mask: Array) -> Array:
     return np.asarray((outlines & mask).sum(axis=(1, 2)) / np.maximum((outlines | mask).sum(axis=(1, 2)), 1))
 
 
-def correct_names(names: Names, photo: int, outlines: Array, marks: Iterable[Mark], library: Library) -> None:
-    """Apply marks, oldest first, to one photo's detections. Of those that a mark fits, the best takes its name."""
+def correct_names(
+    names: Names, photo: int, boxes: Array, outlines: Array, marks: Iterable[Mark], library: Library
+) -> None:
+    """Apply marks, oldest first, to the detection of one photo that each fits best, and to its repeats."""
     for mark in marks:
         pattern, fit = library.current(mark.name), outline_overlaps(outlines, mark.mask)
         fit[0] *= mark.is_thing  # Regions that fill the photo say nothing of the place or the occasion.
         if (mark.name and not pattern) or fit.max() < SAME_OUTLINE:
             continue
-        family, rows = library.rows(mark.name), names.rows[photo]
-        is_of_family = np.isin(rows, family)
-        dropped = (fit >= SAME_OUTLINE)[:, None] & (is_of_family if mark.kind == "counter" else ~is_of_family)
-        if mark.is_thing and mark.kind != "counter":
-            dropped[fit < fit.max()] &= np.isin(rows[fit < fit.max()], rows[fit.argmax()])
-        names.corrected[photo, fit.argmax()] |= dropped[fit.argmax()].any()
+        best, rows = int(fit.argmax()), names.rows[photo]
+        is_of_family = np.isin(rows, library.rows(mark.name))
+        is_wrong = is_of_family if mark.kind == "counter" else ~is_of_family & np.isin(rows, rows[best])
+        is_same = nested(boxes)[best] & (names.is_repeat[photo] | (fit >= SAME_OUTLINE))
+        dropped = is_wrong & is_same[:, None] & (rows >= 0)
+        names.corrected[photo, best] |= dropped[best].any()
         rows[dropped], names.is_label[photo][dropped] = -1, False
         for degrees in names.possibility, names.necessity, names.consistency:
             degrees[photo][dropped] = 0
         if pattern and mark.is_thing and mark.kind != "counter":
-            _put_first(names, (photo, int(fit.argmax())), int(library.row_of_id[pattern.id]))
+            _put_first(names, (photo, best), int(library.row_of_id[pattern.id]))
 
 
 def _put_first(names: Names, at: tuple[int, int], row: int) -> None:

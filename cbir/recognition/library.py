@@ -21,9 +21,8 @@ from .pattern import Pattern
 from .rules import Rule, Rules, rule_names, tables
 
 MOST_IDS = 2**16 - 1  # Stored candidates name their pattern in 16 bits, and 0 is none.
-NEAR_SPELLING = (
-    0.8  # The share of their letters that a misspelt name and the right one have in common, at least.
-)
+# The share of their letters that a misspelt name and the right one have in common, at least.
+NEAR_SPELLING = 0.8
 
 Recogniser = Literal["patterns", "svm"]
 Features = Literal["all", "named", "appearance"]

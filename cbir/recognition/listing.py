@@ -11,7 +11,8 @@ from .parts import Box
 from .scene import Scenes
 from .things import Things
 
-SAME_BOX = 0.7  # The overlap from which a box is drawn around a detection.
+SAME_BOX = 0.7  # The overlap from which a box is drawn around a detection...
+VERY_BOX = 0.95  # ...and from which it is that of a match, even one that is not offered.
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,9 @@ def listed_objects(scenes: Scenes, library: Library, with_unknown: bool = False)
 
 
 def detection_in(scenes: Scenes, box: Box | None) -> int | None:
-    """The offered detection that a box is drawn around, if any."""
+    """The detection that a box is drawn around, if any."""
     if box is None:
         return None
-    fit = overlap(np.array([box]), scenes.detections.boxes[0])[0] * scenes.names.is_shown[0]
+    fit = overlap(np.array([box]), scenes.detections.boxes[0])[0]
+    fit *= scenes.names.is_shown[0] | (fit > VERY_BOX) & (scenes.names.rows[0, :, 0] >= 0)
     return int(fit.argmax()) if fit.max() >= SAME_BOX else None

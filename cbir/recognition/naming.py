@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..analysis.boxes import areas, intersections
+from ..analysis.boxes import areas, intersections, nested
 from ..analysis.detections import MOST, Detections
 from ..analysis.regions import Regions
 from ..arrays import Array, sigmoid
@@ -18,6 +18,7 @@ FAINTEST = 0.005  # A pattern less possible than this is no candidate.
 LABELLED = 0.17  # A candidate is a label when the mean of its possibility and its necessity reaches this...
 RULE_WEIGHT = 0.05  # ...after it has lost up to this much to the rules.
 SHOWN = 0.15  # A detection with no label is still offered to users, if a candidate is this possible.
+NARROWER = 1.4  # A kind is shown in place of its parent, unless that is this much surer.
 TOUCHING = 0.03  # Of the photo's side. Boxes that are further apart have no bearing on each other.
 
 
@@ -30,17 +31,19 @@ class Names:
     necessity: Array
     consistency: Array
     is_label: Array  # A detection may bear several, as a man who is a surfer does.
-    corrected: Array  # (photos, detections)
+    # These two are (photos, detections).
+    is_repeat: Array  # It is a worse box of something that another detection has.
+    corrected: Array
 
     @property
     def is_shown(self) -> Array:
         """(photos, detections)"""
-        return np.asarray((self.possibility.max(axis=2) >= SHOWN) | self.corrected)
+        return np.asarray((self.possibility.max(axis=2) >= SHOWN) & ~self.is_repeat | self.corrected)
 
     def narrowest(self, library: Library) -> Array:
         """(photos, detections): the place among its candidates of each one's most telling label, or −1."""
         depth = (library.ancestry >= 0).sum(axis=1)[self.rows]
-        worth = np.where(self.is_label, depth * (self.possibility + self.necessity), 0)
+        worth = self.is_label * NARROWER**depth * (self.possibility + self.necessity)
         return np.where(self.is_label.any(axis=2), worth.argmax(axis=2), -1)
 
 
@@ -66,7 +69,21 @@ def name(
             library.evaluation,
         )
     is_label = belief + RULE_WEIGHT * consistency >= LABELLED
-    return Names(rows, possibility, sure, consistency, is_label & (rows >= 0), np.zeros(rows.shape[:2], bool))
+    is_repeat = _repeats(detections.boxes, rows, possibility)
+    return Names(
+        rows, possibility, sure, consistency, is_label & (rows >= 0), is_repeat, np.zeros_like(is_repeat)
+    )
+
+
+def _repeats(boxes: Array, rows: Array, possibility: Array) -> Array:
+    """Non-maximum suppression among the detections that have each one's best candidate."""
+    best = possibility[..., 0]
+    theirs = ((rows[:, None] == rows[:, :, None, :1]) * possibility[:, None]).max(axis=3)
+    is_beaten, is_repeat = nested(boxes) & (theirs > best[..., None]), np.zeros(best.shape, bool)
+    photos = np.arange(len(best))
+    for place in np.argsort(-best, axis=1).T:  # Only a box that stays can suppress another.
+        is_repeat[photos, place] = (is_beaten[photos, place] & ~is_repeat).any(axis=1)
+    return is_repeat
 
 
 def _candidates(detections: Detections, image_embeddings: Array, library: Library) -> tuple[Array, Array]:

@@ -50,7 +50,8 @@ def recognise(
     object_labels = beside_detections(labels, detections.used[:, 0], library)
     names = name(detections, image_embeddings, regions, object_labels, library)
     for photo, region_map, marks in marked:
-        correct_names(names, photo, detections.masks(photo, region_map.shape), marks, library)
+        outlines = detections.masks(photo, region_map.shape)
+        correct_names(names, photo, detections.boxes[photo], outlines, marks, library)
     return Scenes(regions, labels, object_labels, detections, names)
 
 

@@ -36,7 +36,7 @@ class Things:
             areas(self._detections.boxes),
             (self._names.possibility * self._names.is_label).max(axis=2),
         )
-        belief[:, 0] = 0
+        belief[:, 0] = belief[self._names.is_repeat] = 0
         is_part = (self._within > WITHIN) & (belief[:, None] > belief[..., None])
         prominence = ((size - SALIENT[0]) / (SALIENT[1] - SALIENT[0])).clip(0, 1)
         return np.asarray(prominence * belief * ~is_part.any(axis=2))

@@ -22,9 +22,8 @@ PAIR = np.dtype(
 )
 RELATIONS = ("above", "below", "right of", "left of", "beside", "inside", "surrounds")
 ASPECT = 4 / 3  # Of the frame that directions are measured in.
-SPREAD = (
-    0.015  # The variance of an object's points, in squared sides of its box, that mimics Millet's angles.
-)
+# The variance of an object's points, in squared sides of its box, that mimics Millet's angles.
+SPREAD = 0.015
 ENCLOSED = 0.75  # A boat that has water along this much of its outline is wholly inside it.
 OPTIONS = 8  # The cheapest objects of a photo that are tried for each query object.
 MOST_STEPS = 4000  # For one photo. Only sketches of many objects that contend for the same ones take more.

@@ -21,9 +21,8 @@ FILL = 0.8  # ...than this.
 LEFT_OUT = 3.2  # For a large object that a sketch of the whole frame leaves out.
 
 # Things. Chosen on photos that a trial of the detector's training left out.
-THINGS_COVER = (
-    0.55  # People who draw things leave out the backgrounds, so a thing's box fills the frame only this much.
-)
+# People who draw things leave out the backgrounds, so a thing's box fills the frame only this much.
+THINGS_COVER = 0.55
 
 # Colours. Fitted, on sketches of colours.
 COLOUR_ODDS = 3.4  # The log-odds that the very colour is the one remembered...

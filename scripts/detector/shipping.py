@@ -18,7 +18,8 @@ from .targets import MOST, targets
 from .teachers import siglip_images, siglip_texts
 from .vocabulary import NAMES, ROW, lineage
 
-SEEN, LEAST_SEEN = 0.1, 4  # A name stays if the teachers gave it this probability in this many photos.
+SEEN, LEAST_SEEN = 0.1, 3  # A name stays if the teachers gave it this probability in this many photos.
+MISNAMED = "draught horse", "tandem", "oak"  # The teachers call nearly any horse, bicycle or tree so.
 STUFF = "sky", "grass", "ground", "road", "mountain", "sand", "snow", "water"  # Left to regions.
 BOTH = (
     "building",
@@ -58,6 +59,7 @@ def _rules():
 
 def ship_names(prototypes, biases, slope):
     texts, images, is_kept = siglip_texts(), siglip_images(), photos_seen_in() >= LEAST_SEEN
+    is_kept[[ROW[name] for name in MISNAMED]] = False
     kept = {one.name for one, is_seen in zip(NAMES, is_kept, strict=True) if is_seen}
     patterns = []
     for row in np.flatnonzero(is_kept):

@@ -20,9 +20,8 @@ MOST, FAINTEST, SAME = (
 )  # Boxes for a photo, their least probability, and the overlap of two as one.
 SCENE_FITS, SCENE_LEAD, SCENE_STEP = 0.115, 0.005, 0.008  # In SigLIP's cosines. Set by eye.
 SHARPNESS = 1.5  # Of the contest between the kinds of one parent.
-UNMARKED = (
-    0.25  # VOC marks all things of its classes, so a teacher's other boxes keep this share of their score.
-)
+# VOC marks all things of its classes, so a teacher's other boxes keep this share of their score.
+UNMARKED = 0.25
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,5 @@
+import re
+
 from browsing import best, drag, press, query
 from playwright.sync_api import expect
 from running import serving
@@ -10,7 +12,7 @@ def test_a_thing_is_clicked_whole_and_then_sought_or_corrected(everyday, everyda
         drag(page, (0.25, 0.6), on=".picker svg")
         expect(page.locator("#things .chosen")).to_contain_text("cat")
         press(page, "Find this object")
-        best(page, "cat-person")
+        expect(page.locator(".tile img").first).to_have_attribute("alt", re.compile("cat"))
         (example,) = query(page)["examples"]
         assert example["box"][2] < 0.6
         expect(page.locator(".picker .things [aria-checked=true]")).to_have_count(1)

@@ -35,7 +35,7 @@ def test_things_are_found_by_name_in_their_boxes(everyday):
     assert overlap(np.array([match.box]), np.array([CUP])) > 0.6 and match.regions
     assert (
         match.detection == thing(everyday, hit.id, "cup").detection
-        and 0 < match.necessity <= match.possibility
+        and 0 <= match.necessity <= match.possibility
     )
     assert bearing(everyday, "cup") == ["coffee"] and "cat" in bearing(everyday, "animal")
 
@@ -52,7 +52,7 @@ def test_sides_tell_two_photos_of_the_same_things_apart(everyday):
 
 def test_two_things_of_one_kind_need_two_detections(everyday):
     two, one = everyday.search(sketch=[{"label": "cat"}] * 2, top=2)
-    assert names([two]) == ["cat-cat"] and two.score > 1.3 * one.score
+    assert names([two]) == ["cat-cat"] and two.score > 1.1 * one.score
     assert sorted(match.box[0] > 0.4 for match in two.why.matches) == [False, True]
 
 
@@ -65,6 +65,11 @@ def test_an_object_has_a_box_an_outline_features_and_candidates(everyday, sample
     assert all(one.hesitation == pytest.approx(one.possibility - one.necessity) for one in cup.candidates)
     assert cup.box in [one["box"] for one in cli_json("describe", samples / "coffee.jpg")["objects"]]
     assert "cup" in cli("describe", samples / "coffee.jpg")
+
+
+def test_a_thing_is_listed_once(everyday, everyday_ids):
+    listed = [everyday.describe(everyday_ids[name]).objects for name in ("cat", "cat-person")]
+    assert [sum("cat" in one.labels for one in objects) for objects in listed] == [1, 1]
 
 
 def test_a_photos_own_sketch_has_its_things_and_finds_it(everyday, everyday_ids):

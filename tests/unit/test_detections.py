@@ -172,7 +172,7 @@ def test_the_vocabulary_is_wide_and_has_families_plurals_and_both_spellings():
 
 @pytest.mark.parametrize(
     ("word", "offered"),
-    [("bycicle", "'bicycle'"), ("fluffy dog", "'dog'"), ("zzyzx", "has them all"), ("idea", "has them all")],
+    [("bicicle", "'bicycle'"), ("fluffy dog", "'dog'"), ("zzyzx", "has them all"), ("idea", "has them all")],
 )
 def test_an_unknown_word_is_offered_a_near_spelling_or_meaning_or_nothing(word, offered):
     assert offered in str(LIBRARY.unknown(word))
