@@ -53,3 +53,14 @@ def cheapest(costs: Array, count: int) -> Array:
         near = np.append(near[found < last], near[found == last][:count])
     places: Array = near[np.argsort(costs[near], kind="stable")[:count]]
     return places
+
+
+def bicubic(size: int, old: int) -> Array:
+    """(size, old): resampling with Keys' kernel at a = -0.75 and no antialiasing, as PyTorch does it."""
+    centres = (np.arange(size) + 0.5) * old / size - 0.5
+    taps = np.floor(centres).astype(int)[:, None] + np.arange(-1, 3)
+    gap = np.abs(centres[:, None] - taps)
+    kernel = np.where(gap <= 1, 1.25 * gap**3 - 2.25 * gap**2 + 1, -0.75 * (gap - 1) * (gap - 2) ** 2)
+    matrix = np.zeros((size, old))
+    np.add.at(matrix, (np.arange(size)[:, None], taps.clip(0, old - 1)), kernel)
+    return matrix

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from .analysis.detections import Detections
 from .cataloguing import relabel_photos
-from .executors.tasks import Detect, Task
+from .executors.tasks import Detect, LookAgain, Task
 from .executors.workers import Executor, in_order
 from .progress import Progress
 from .storage.database import Database
+from .storage.photos import load_detections
 from .storage.session import Session
 from .storage.state import StateCache
 
@@ -83,3 +85,19 @@ def detection_backlog(database: Database, states: StateCache, progress: Progress
         session.run("store_detections", ids=list(found), records=[one or b"" for one in found.values()])
 
     return Backlog(database, states, progress, "detection", "Finding things", Detect(), store)
+
+
+def second_look_backlog(database: Database, states: StateCache, progress: Progress) -> Backlog[Detections]:
+    """The photos that OWL-ViT has yet to see, while words are on."""
+
+    def store(session: Session, found: dict[int, Detections | None]) -> None:
+        from .analysis.second_look import fused
+
+        stored = load_detections(session, list(found))
+        pairs = ((stored[row : row + 1], second) for row, second in enumerate(found.values()))
+        records = [
+            (fused(own, second) if second and own.used.any() else own).pack()[0] for own, second in pairs
+        ]
+        session.run("store_fused_detections", ids=list(found), records=records)
+
+    return Backlog(database, states, progress, "second_look", "Looking closer", LookAgain(), store)

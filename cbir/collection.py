@@ -51,7 +51,7 @@ class Status(msgspec.Struct, frozen=True):
     words_pending: int  # Photos that text search doesn't cover yet.
     words_problem: str | None
     videos: int  # Among the other files.
-    things_pending: int  # Photos from before an upgrade that wait for the detector.
+    things_pending: int  # Photos that wait for the detector after an upgrade, or with words on, for OWL-ViT.
 
 
 class Label(msgspec.Struct, frozen=True):

@@ -1,5 +1,6 @@
-"""Turn words on and off, and give each photo its image embedding. That reads thumbnails, never the files."""
+"""Turn words on and off, and have their models read each photo. That reads thumbnails, never the files."""
 
+import sys
 from contextlib import nullcontext
 from dataclasses import dataclass
 
@@ -7,10 +8,11 @@ from msgspec.structs import replace
 from pgvector import HalfVector
 
 from .arrays import Array
-from .backlog import Backlog
+from .backlog import Backlog, second_look_backlog
 from .cataloguing import relabel
+from .errors import CbirError
 from .executors.workers import Executor, Workers
-from .models import siglip
+from .models import owl, siglip
 from .progress import Progress
 from .recognition.words import word_pattern
 from .storage.database import Database
@@ -40,9 +42,10 @@ class Words:
         self.backlog = Backlog(
             database, states, progress, "embedding", "Reading for words", EmbedImage(), _store
         )
+        self.second_looks = second_look_backlog(database, states, progress)
 
     def enable(self, wait: bool = True, executor: Executor | None = None) -> None:
-        """Get the model, and return when every photo has an image embedding. Without `wait`, the daemon does both."""
+        """Get the models, and return when they have read every photo. Without `wait`, the daemon does both."""
         if wait:
             siglip.prepare()
         with self._database.transaction() as session:
@@ -58,12 +61,21 @@ class Words:
             session.run("turn_words_off")
 
     def finish(self, executor: Executor) -> None:
-        """Embed the waiting photos, or wait for the process that is doing so."""
+        """Read the waiting photos, or wait for the process that is doing so."""
         self.backlog.finish(executor)
         if siglip.is_prepared():
             with self._database.transaction() as session:
                 session.run("report_words", problem=None)
             self.refit_kept()
+        with self._database.transaction() as session:
+            is_wanted = session.value("has_second_look_backlog")
+        try:
+            if is_wanted:
+                owl.graph_file()
+        except CbirError as error:  # Text works without it, and the photos wait for the next try.
+            print(error, file=sys.stderr)
+        else:
+            self.second_looks.finish(executor)
 
     def refit_kept(self) -> None:
         """Give each word that was kept as a pattern of regions its detector. This needs the model."""

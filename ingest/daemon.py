@@ -32,8 +32,8 @@ def update(photos: Collection, sources: Sequence[Source], executor: Executor) ->
         try:
             bring_up_to_date(photos, sources, set())
             _work(photos, sources, executor, tidy=True)
-            photos.words.finish(executor)
             detection_backlog(photos.database, photos.states, photos.progress).finish(executor)
+            photos.words.finish(executor)
             return
         except DatabaseAway as error:
             failures = 1 if time.monotonic() - start > STEADY_SECONDS else failures + 1

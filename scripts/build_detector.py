@@ -8,6 +8,7 @@ step's result is kept in the folder CACHE: delete its file and those after it to
 depend on these weights, so new ones need a migration that empties `detection.records`.
 """
 
+from detector.adapter import fit_adapter
 from detector.locator import fit_locator
 from detector.namer import fit_namer, proposals
 from detector.photos import cached
@@ -22,3 +23,4 @@ if __name__ == "__main__":
     cached("locator", fit_locator)
     proposals()
     ship_names(*cached("namer", fit_namer))
+    fit_adapter()

@@ -15,7 +15,7 @@ from pictures import write_labelled_set, write_pairs, write_samples, write_scene
 from running import cli, eventually
 
 from cbir import CbirError, Collection
-from cbir.models import siglip
+from cbir.models import owl, siglip
 from cbir.storage.cluster import RECORD, find_cluster
 from cbir.storage.programs import postgres_programs
 
@@ -164,10 +164,13 @@ def everyday_ids(everyday):
 def words_model():
     try:
         siglip.prepare()
+        owl.graph_file()
     except CbirError as error:
         if not str(error).startswith("Can't get the model"):
             raise
-        pytest.skip(f"needs {siglip.REPOSITORY.name}, which can't be downloaded here")
+        pytest.skip(
+            f"needs {siglip.REPOSITORY.name} and {owl.REPOSITORY.name}, which can't be downloaded here"
+        )
 
 
 @pytest.fixture(scope="session")

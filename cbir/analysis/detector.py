@@ -42,19 +42,42 @@ def detect(encoding: Encoding, rgb: Array) -> Detections:
     """A batch of one. `rgb` is the photo at any low resolution, in [0, 1]."""
     proposals = propose(encoding.layers)
     objectness, embeddings = _name(proposals.traits, encoding.photo)
-    rank = _ranks(proposals.boxes[1:], objectness[1:], unit(embeddings[1:]))
-    kept = np.append(0, 1 + np.argsort(-rank, kind="stable")[: min(MOST - 1, (rank >= FAINTEST).sum())])
-    boxes, outlines, embeddings = proposals.boxes[kept], proposals.outlines[kept], embeddings[kept]
-    outlines = outlines >= 0.5
+    kept = best_detections(proposals.boxes, objectness, embeddings)
+    outlines = proposals.outlines[kept] >= 0.5
     outlines[outlines.mean(axis=(1, 2)) < SPARSEST] = True
+    return recorded(proposals.boxes[kept], objectness[kept], embeddings[kept], outlines, rgb)
 
+
+def best_detections(boxes: Array, objectness: Array, embeddings: Array) -> Array:
+    """The rows to keep. The first is the whole photo, and stays."""
+    rank = _ranks(boxes[1:], objectness[1:], unit(embeddings[1:]))
+    return np.append(0, 1 + np.argsort(-rank, kind="stable")[: min(MOST - 1, (rank >= FAINTEST).sum())])
+
+
+def recorded(boxes: Array, objectness: Array, embeddings: Array, outlines: Array, rgb: Array) -> Detections:
     records = np.zeros((1, MOST), RECORD)
-    found = records[0, : len(kept)]
-    found["box"], found["objectness"] = np.round(255 * boxes), np.ceil(254.9 * objectness[kept] + 1e-3)
-    found["outline"] = np.packbits(outlines.reshape(len(kept), -1), axis=1)
-    found["code"] = np.round(127 * embeddings / np.abs(embeddings).max(axis=1, keepdims=True))
+    found = records[0, : len(boxes)]
+    set_opinion(found, boxes, objectness, embeddings)
+    found["outline"] = np.packbits(outlines.reshape(len(boxes), -1), axis=1)
     found["colour"], found["mottle"] = _colours(rgb, boxes, outlines)
     return Detections(records)
+
+
+def set_opinion(records: Array, boxes: Array, objectness: Array, embeddings: Array) -> None:
+    records["box"], records["objectness"] = np.round(255 * boxes), np.ceil(254.9 * objectness + 1e-3)
+    records["code"] = np.round(127 * embeddings / np.abs(embeddings).max(axis=1, keepdims=True))
+
+
+def valid_boxes(boxes: Array) -> Array:
+    starts = boxes[:, :2].clip(0, 1 - THINNEST)
+    return np.hstack([starts, boxes[:, 2:].clip(starts + THINNEST, 1)])
+
+
+def distinct_proposals(boxes: Array, objectness: Array) -> Array:
+    """The rows of the boxes that are worth naming."""
+    rank = objectness * _prominence(boxes)
+    best = np.argsort(-rank, kind="stable")[:SLOTS]
+    return np.asarray(best[distinct_boxes(boxes[best], rank[best], PROPOSALS - 1, SAME)])
 
 
 def propose(layers: Array) -> Proposals:
@@ -63,12 +86,8 @@ def propose(layers: Array) -> Proposals:
     output = session(graph_file(), CPU).run(None, inputs)[0][0]
     states, keys, slots = output[:, :WIDTH], output[:, WIDTH : WIDTH + KEY], output[:, WIDTH + KEY :]
     slots, (priors, sizes) = slots.reshape(-1, SLOT), anchors(rows, columns)
-    boxes = priors + sizes * slots[:, :4]
-    boxes[:, :2] = boxes[:, :2].clip(0, 1 - THINNEST)
-    boxes[:, 2:] = boxes[:, 2:].clip(boxes[:, :2] + THINNEST, 1)
-    rank = sigmoid(slots[:, 4]) * _prominence(boxes)
-    best = np.argsort(-rank, kind="stable")[:SLOTS]
-    best = best[distinct_boxes(boxes[best], rank[best], PROPOSALS - 1, SAME)]
+    boxes = valid_boxes(priors + sizes * slots[:, :4])
+    best = distinct_proposals(boxes, sigmoid(slots[:, 4]))
 
     boxes = np.vstack([np.array([0, 0, 1, 1], np.float32), boxes[best]])
     down, across = sampling(boxes[:, 1::2], rows), sampling(boxes[:, ::2], columns)
@@ -122,7 +141,7 @@ def _ranks(boxes: Array, objectness: Array, embeddings: Array) -> Array:
     """Soft non-maximum suppression, in which a rider doesn't suppress the horse."""
     rank = objectness * _prominence(boxes)
     repeats = overlap(boxes, boxes) * (embeddings @ embeddings.T) * (rank > rank[:, None])
-    return np.asarray(rank * (1 - REPEATED * repeats.max(axis=1)))
+    return np.asarray(rank * (1 - REPEATED * repeats.max(axis=1, initial=0)))
 
 
 def _name(traits: Array, photo: Array) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, bicubic
 from ..errors import CbirError
 from ..models.dinov2 import PATCH, TRAINED_GRID, WIDTH, graph_file, positions_file
 from ..models.runtime import run
@@ -51,16 +51,5 @@ def _positions(rows: int, columns: int) -> Array:
     table = _trained_positions()
     trained = table[1:].reshape(TRAINED_GRID, TRAINED_GRID, WIDTH)
     # In double precision, since 8-bit layers would magnify rounding that varies with BLAS's threads.
-    grid = _bicubic(columns) @ np.tensordot(_bicubic(rows), trained, 1)
+    grid = bicubic(columns, TRAINED_GRID) @ np.tensordot(bicubic(rows, TRAINED_GRID), trained, 1)
     return np.concatenate([table[:1], grid.reshape(-1, WIDTH)], dtype=np.float32)[None]
-
-
-def _bicubic(size: int) -> Array:
-    """(size, 37): resampling with Keys' kernel at a = -0.75 and no antialiasing, as in training."""
-    centres = (np.arange(size) + 0.5) * TRAINED_GRID / size - 0.5
-    taps = np.floor(centres).astype(int)[:, None] + np.arange(-1, 3)
-    gap = np.abs(centres[:, None] - taps)
-    kernel = np.where(gap <= 1, 1.25 * gap**3 - 2.25 * gap**2 + 1, -0.75 * (gap - 1) * (gap - 2) ** 2)
-    matrix = np.zeros((size, TRAINED_GRID))
-    np.add.at(matrix, (np.arange(size)[:, None], taps.clip(0, TRAINED_GRID - 1)), kernel)
-    return matrix

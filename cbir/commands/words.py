@@ -15,7 +15,7 @@ def words() -> None:
 @workers_option
 @cluster_option
 def enable(workers: int | None, cluster: str | None) -> None:
-    """Get SigLIP 2 (1.5 GB, once), and return when it has read every photo."""
+    """Get two more models (2.1 GB, once), and return when they have read every photo."""
     with chosen_executor(workers, cluster) as executor, opened() as photos:
         photos.sources.pause(False)
         photos.words.enable(executor=executor)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
+from ..analysis.detections import Detections
 from ..analysis.recipe import Recipe
 from ..analysis.result import Analysis
-from ..models import detector
+from ..models import detector, owl
 from ..models.dinov2 import graph_file, positions_file
 
 Result_co = TypeVar("Result_co", covariant=True)
@@ -48,3 +49,17 @@ class Detect:
         from ..analysis.decode import THUMBNAIL_SIDE, decode
 
         return detect_in(decode(data, THUMBNAIL_SIDE).pixels).pack()[0]
+
+
+@dataclass(frozen=True)
+class LookAgain:
+    """What OWL-ViT sees in a thumbnail."""
+
+    def prepare(self, quantised: bool = True) -> None:
+        owl.graph_file(quantised)
+
+    def __call__(self, data: bytes) -> Detections:
+        from ..analysis.decode import THUMBNAIL_SIDE, decode
+        from ..analysis.second_look import second_look
+
+        return second_look(decode(data, THUMBNAIL_SIDE).pixels)

@@ -20,7 +20,7 @@ SLOT = 4 + 1 + KEY  # Its box, its objectness and its query.
 
 @cache
 def weights(part: str) -> dict[str, Array]:
-    """Of the "locator" or the "namer". scripts/build_detector.py fits them."""
+    """Of the "locator", the "namer" or OWL-ViT's "adapter". scripts/build_detector.py fits them."""
     with np.load(io.BytesIO(_shipped(part))) as stored:
         return {name: array.astype(np.float32) for name, array in stored.items()}
 

@@ -10,7 +10,7 @@ from onnx import TensorProto, helper, numpy_helper
 from ..arrays import Array
 
 FUSED = "com.microsoft"  # The domain of ONNX Runtime's fused operators.
-EPSILON = 1e-6  # Of layer normalisation, in both models.
+EPSILON = 1e-6  # Of layer normalisation, in every model.
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,9 @@ class Graph:
         weight, bias = self.constant(gain.weight), self.constant(gain.bias)
         return self.apply("LayerNormalization", x, weight, bias, epsilon=EPSILON)
 
-    def linear(self, x: str, layer: Affine) -> str:
+    def linear(self, x: str, layer: Affine, precise: bool = False) -> str:
         bias = self.constant(layer.bias)
-        if not self._quantised:
+        if precise or not self._quantised:
             return self.apply("Add", self.apply("MatMul", x, self.constant(layer.weight.T)), bias)
         # Processors without VNNI add neighbouring products in 16 bits. While two neighbouring weights
         # of one sign stay within 128 together, that can't overflow, and all processors agree.
@@ -91,7 +91,11 @@ class Graph:
         return self.feed(x, block.feed_norm, block.feed_in, block.feed_out)
 
     def feed(self, x: str, gain: Affine, first: Affine, second: Affine) -> str:
-        hidden = self.apply("Gelu", self._norm_then_linear(x, gain, first), approximate=self._gelu)
+        hidden = self._norm_then_linear(x, gain, first)
+        if self._gelu == "quick":
+            hidden = self.apply("QuickGelu", hidden, domain=FUSED)
+        else:
+            hidden = self.apply("Gelu", hidden, approximate=self._gelu)
         return self.apply("Add", x, self.linear(hidden, second))
 
     def _norm_then_linear(self, x: str, gain: Affine, layer: Affine) -> str:

@@ -44,14 +44,18 @@ def usual_cosines():
     return siglip_texts() @ siglip_images().mean(axis=0)
 
 
-@cache
-def _commonness():
-    """A prior for each name: the logarithm of how often it is OWL-ViT's first choice."""
+def commonness(photos):
+    """A prior for each name: the logarithm of how often it is OWL-ViT's first choice in these photos' tokens."""
     counts = np.ones(len(NAMES), np.float32)
-    for rows in owl_boxes()[::4, :24].astype(np.float32):
+    for rows in photos[:, :24].astype(np.float32):
         logits = np.where(IS_SCENE, -np.inf, rows[:, 5:] @ owl_texts().T + rows[:, 4:5])
         np.add.at(counts, logits.argmax(axis=1), logits.max(axis=1) > -3)
     return np.log(counts)
+
+
+@cache
+def _commonness():
+    return commonness(owl_boxes()[::4])
 
 
 def _among_kinds(odds):
@@ -73,41 +77,54 @@ def _among_kinds(odds):
     return scores
 
 
-@cache
-def _box_correction():
-    """On a coarser grid than it was trained on, OWL-ViT's boxes are a little off. VOC's say by how much."""
+def fit_box_correction(paths, photos):
+    """On a coarser grid than it was trained on, OWL-ViT's boxes are a little off. People's boxes say by how much."""
     pairs = []
-    for path, rows in zip(PATHS[-2000:], owl_boxes()[-2000:, :10, :4].astype(np.float32), strict=True):
+    for path, rows in zip(paths, photos[:, :10, :4].astype(np.float32), strict=True):
         marked = true_boxes(path)[1]
         fit = overlap(marked, rows.clip(0, 1))
         pairs.append(np.hstack([rows[fit.argmax(axis=1)], marked])[fit.max(axis=1) > 0.55])
     return LinearRegression().fit(*np.hsplit(np.vstack(pairs), 2))
 
 
-def _evidence(photo):
-    """The boxes, and the clues to each name in each box. Those broadcast to (boxes, names)."""
-    rows = owl_boxes()[photo].astype(np.float32)
-    rows[:, :4] = _box_correction().predict(rows[:, :4]).clip(0, 1)
-    logits, cosines = rows[:, 5:] @ owl_texts().T + rows[:, 4:5], siglip_texts() @ siglip_images()[photo]
+@cache
+def _box_correction():
+    return fit_box_correction(PATHS[-2000:], owl_boxes()[-2000:])
+
+
+def owl_clues(rows, prior):
+    """What OWL-ViT says of each name in each of its tokens. The clues broadcast to (tokens, names)."""
+    logits = rows[:, 5:] @ owl_texts().T + rows[:, 4:5]
     best, size = logits[:, ~IS_SCENE].max(axis=1, keepdims=True), np.log(areas(rows[:, :4]) + 1e-3)[:, None]
-    return rows[:, :4], [logits, best, 50 * (cosines - usual_cosines()), _commonness(), size]
+    return [logits, best, prior, size]
+
+
+def _evidence(photo):
+    """The boxes, and both teachers' clues."""
+    rows, cosines = owl_boxes()[photo].astype(np.float32), siglip_texts() @ siglip_images()[photo]
+    rows[:, :4] = _box_correction().predict(rows[:, :4]).clip(0, 1)
+    return rows[:, :4], [*owl_clues(rows, _commonness()), 50 * (cosines - usual_cosines())]
+
+
+def name_scores(clues, blend):
+    return _among_kinds(_fused(clues, blend)) * ~IS_SCENE
 
 
 def _fused(clues, blend):
     return sum(weight * clue for weight, clue in zip(blend, [*clues, 1], strict=True))
 
 
-def fit_blend():
+def fit_blend(evidence=_evidence):
     """One logistic regression for all names, on COCO's boxes. A class is taken by its likeliest kind."""
     photos = [number for number, path in enumerate(PATHS) if path.is_relative_to(COCO)]
     truths = [true_boxes(PATHS[photo]) for photo in photos]
     classes = np.unique(np.concatenate([names for names, _ in truths]))
-    members, blend = [np.flatnonzero(family(row)) for row in classes], np.array([1, 0, 0.3, 0, 0, 0])
+    members, blend = [np.flatnonzero(family(row)) for row in classes], None
     for _ in range(2):
         rows, answers = [], []
         for photo, (names, boxes) in zip(photos, truths, strict=True):
-            found, clues = _evidence(photo)
-            odds = _fused(clues, blend)
+            found, clues = evidence(photo)
+            odds = clues[0] if blend is None else _fused(clues, blend)
             best = np.stack([some[odds[:, some].argmax(axis=1)] for some in members], axis=1)
             table = [np.take_along_axis(np.broadcast_to(clue, odds.shape), best, 1) for clue in clues]
             is_likely = table[0] > -6
@@ -144,7 +161,7 @@ def _voc_classes():
 
 def _target(blend, photo):
     boxes, clues = _evidence(photo)
-    scores, sources = _among_kinds(_fused(clues, blend)) * ~IS_SCENE, np.arange(len(boxes))
+    scores, sources = name_scores(clues, blend), np.arange(len(boxes))
     if PATHS[photo].is_relative_to(VOC):
         boxes, scores, nearest = _with_truth(boxes, scores, *true_boxes(PATHS[photo]))
         sources = np.append(nearest, sources)

@@ -1,11 +1,13 @@
 -- The things that the detector finds in a photo. docs/storage.md has the format.
 CREATE TABLE detection (
     photo_id bigint PRIMARY KEY REFERENCES analysis ON DELETE CASCADE,
-    records bytea  -- Null until the daemon has run the detector on the photo's thumbnail.
+    records bytea,  -- Null until the daemon has run the detector on the photo's thumbnail.
+    is_fused boolean NOT NULL DEFAULT false  -- With what OWL-ViT sees, once words are on.
 ) WITH (toast_tuple_target = 8160);
 ALTER TABLE detection ALTER records SET STORAGE EXTERNAL;
 CREATE INDEX detection_waiting ON detection (photo_id) WHERE records IS NULL;
-INSERT INTO detection
+CREATE INDEX detection_unfused ON detection (photo_id) WHERE NOT is_fused AND records <> '';
+INSERT INTO detection (photo_id, records)
 SELECT photo_id, CASE convert_from(recipe, 'UTF8')::json ->> 'encoder' WHEN 'none' THEN ''::bytea END
 FROM analysis, collection;
 

@@ -10,7 +10,7 @@ def test_one_button_turns_words_on_and_then_any_word_can_be_searched_sketched_an
 ):
     with serving() as server, visiting(server) as page:
         page.goto("/words")
-        press(page, "Turn on words (a 1.5 GB download)")
+        press(page, "Turn on words (a 2.1 GB download)")
         text = page.get_by_label("Text", exact=True)
         expect(text).to_be_visible(timeout=600_000)
         server.wait_for(words_pending=0)

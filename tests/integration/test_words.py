@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from pictures import HIGH, encoded, sample, write_samples
 from running import cli, cli_json, eventually, names, serving
 
-from cbir import BadInput, NotFound
+from cbir import BadInput, CbirError, NotFound
 from cbir.storage.state import save_state
 
 
@@ -147,7 +147,7 @@ def test_new_photos_are_searchable_first_and_covered_behind(words_on, tmp_path, 
     )
     assert names(words_on.search(image=tmp_path / "new/kitten.jpg", top=2)) == ["kitten", "cat"]
     with serving() as server:
-        server.wait_for(words_pending=0)
+        server.wait_for(words_pending=0, things_pending=0)
     assert set(names(words_on.search(text="a cat", top=2))) == {"cat", "kitten"}
     hits = words_on.search(image=tmp_path / "new/kitten.jpg", top=2)
     assert names(hits) == ["kitten", "cat"] and hits[0].score > 0.97
@@ -180,3 +180,27 @@ def test_groups_of_unknown_regions_get_names(words_on, tmp_path):
     cli("ingest", folder)
     offered = [group["names"] for group in cli_json("patterns", "suggest")]
     assert offered and all(len(some) == 3 and "sky" not in some for some in offered)
+
+
+def test_the_second_look_adds_things_once_and_keeps_corrections(words_model, everyday, everyday_ids):
+    photo = everyday_ids["coffee"]
+    before = everyday.describe(photo)
+    cup = next(one for one in before.objects if "cup" in str(one.labels))
+    everyday.patterns.correct({"photo": photo, "box": cup.box}, "vase")
+    everyday.words.enable()
+    after = everyday.describe(photo)
+    assert everyday.status().things_pending == 0 and after.outlines != before.outlines
+    assert {"vase", "spoon"} <= {label for one in after.objects for label in one.labels}
+    everyday.words.disable()
+    everyday.words.enable()
+    assert everyday.describe(photo).outlines == after.outlines
+
+
+def test_text_works_while_the_model_of_boxes_cant_be_had(words_model, photos, monkeypatch, capsys):
+    def fail(*_):
+        raise CbirError("Can't get the model google/owlvit-base-patch32")
+
+    monkeypatch.setattr("cbir.models.owl.graph_file", fail)
+    photos.words.enable()
+    assert "owlvit" in capsys.readouterr().err and photos.status().things_pending == 14
+    assert names(photos.search(text="a cat", top=1)) == ["cat"]

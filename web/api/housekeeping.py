@@ -99,7 +99,7 @@ def pause(body: Pause) -> Done:
 
 @route("POST", "/words")
 def switch_words(body: WordsSwitch) -> Done:
-    """Turn words on or off. The daemon gets the model (1.5 GB) and reads the photos, and the status follows it."""
+    """Turn words on or off. The daemon gets the models (2.1 GB) and reads the photos, and the status follows it."""
     if body.on:
         collection().words.enable(wait=False)
     else:
