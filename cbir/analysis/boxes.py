@@ -37,7 +37,7 @@ def distinct_boxes(boxes: Array, scores: Array, most: int, same: float) -> Array
 
 
 def nested(boxes: Array) -> Array:
-    """(..., n, n): which boxes may be of one thing. Most of the smaller lies in the larger, and is no mere speck there."""
+    """(..., n, n): which boxes may be of one thing. Most of the smaller lies in the larger, and is no speck there."""
     shared, size = intersections(boxes, boxes), areas(boxes)
     one, other = size[..., None], size[..., None, :]
     return np.asarray((shared > 0.6 * np.minimum(one, other)) & (shared > 0.1 * np.maximum(one, other)))

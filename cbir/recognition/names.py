@@ -62,4 +62,4 @@ def stem(name: str) -> str:
     start, space, word = folded(name).rpartition(" ")
     word = IRREGULAR.get(word) or re.sub(r"(?<=...)men$|shelves$", lambda end: IRREGULAR[end[0]], word)
     word = re.sub(r"(?<=.[^s])s$", "", word)
-    return start + space + re.sub(r"(ie|y)$|(?<=[sxzho])e$", lambda end: "i" if end[1] else "", word)
+    return start + space + re.sub(r"(ie|y)$|(?<=[sxzho])e$", lambda end: "y" if end[1] else "", word)

@@ -48,10 +48,12 @@ class UnaryCost:
             by_byte[BY_ODDS] = _doubt(ODDS)
             by_byte[BY_NECESSITY] = -w.BELIEF * np.log(1 - sketch.certainty * (1 - FRACTIONS).clip(max=0.999))
             by_byte[BY_CONSISTENCY] = w.CONSISTENCY * np.maximum(-CONSISTENCIES, 0)
+        if sought.is_thing and sought.box is not None:
+            by_byte[[BY_ODDS, BY_NECESSITY]] *= w.THINGS_BELIEF
         self._tables = tables = np.zeros((5, LEVELS), np.float32)
         if sought.box is not None:
             tables[ACROSS], tables[DOWN] = _span_errors(*sought.box[::2]), _span_errors(*sought.box[1::2])
-            tables[BY_ERROR] = exact * _student(STEPS / PER_ERROR)
+            tables[BY_ERROR] = exact * _student(STEPS / PER_ERROR, w.THINGS_TAIL if sought.is_thing else None)
         if sought.colour is not None:
             tables[BY_COLOUR] = _doubt(_colour_odds(STEPS / LEVELS))
         if sought.prototype or sought.detector:
@@ -159,8 +161,9 @@ def _span_errors(start: float, end: float) -> Array:
     return np.asarray(np.min(errors, axis=0).ravel())
 
 
-def _student(squared_errors: Array) -> Array:
-    return np.asarray(w.TAIL / 2 * np.log1p(squared_errors / w.TAIL))
+def _student(squared_errors: Array, tail: float | None = None) -> Array:
+    tail = tail or w.TAIL
+    return np.asarray(tail / 2 * np.log1p(squared_errors / tail))
 
 
 @compiled

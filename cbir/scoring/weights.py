@@ -23,6 +23,8 @@ LEFT_OUT = 3.2  # For a large object that a sketch of the whole frame leaves out
 # Things. Chosen on photos that a trial of the detector's training left out.
 # People who draw things leave out the backgrounds, so a thing's box fills the frame only this much.
 THINGS_COVER = 0.55
+# A detection's box is surer than a group of regions', and its name less so. Chosen on COCO's training photos.
+THINGS_TAIL, THINGS_BELIEF = 30.0, 0.7
 
 # Colours. Fitted, on sketches of colours.
 COLOUR_ODDS = 3.4  # The log-odds that the very colour is the one remembered...

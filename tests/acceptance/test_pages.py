@@ -169,7 +169,7 @@ def test_naming_a_suggested_group_and_editing_the_library(page, photos, tmp_path
     page.reload()
     page.get_by_label("Its name").first.fill("wall")
     page.keyboard.press("Enter")
-    expect(page.locator("#about")).to_contain_text("Taught from your regions")
+    expect(page.locator("#about")).to_contain_text("Taught from your examples")
     page.goto("/patterns")
     page.locator("#import").set_input_files(saved.value.path())
     expect(page.locator("#patterns li")).to_have_count(5)

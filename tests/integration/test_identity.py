@@ -2,7 +2,6 @@
 
 import shutil
 
-import numpy as np
 import pytest
 from cbir.web.access import Access
 from cbir.web.app import create_app
@@ -149,7 +148,4 @@ def test_a_change_of_method_keeps_sharpening_by_counter_examples(empty, scenes):
     meadow = next(hit.id for hit in empty.search() if "meadow" in hit.path)
     empty.patterns.teach("sky", [], against=[{"photo": meadow, "box": HIGH}])
     empty.patterns.configure(features="appearance")
-    vectors = [
-        np.frombuffer(one.appearance.vector, "<f2") for one in (plain, empty.state.library.pattern("sky"))
-    ]
-    assert vectors[0] @ vectors[1] < 0.99
+    assert empty.state.library.pattern("sky").scale.midpoint < plain.scale.midpoint

@@ -60,7 +60,7 @@ def test_a_label_with_a_colour_takes_the_part_that_has_both(photos, tmp_path):
 def test_a_cache_folder_that_takes_no_file_is_named_as_the_cause(photos, monkeypatch, tmp_path):
     with Collection() as fresh:
         with monkeypatch.context() as patch, pytest.raises(CbirError, match="cache folder: No such file"):
-            patch.setattr("cbir.index.postings.cache_folder", lambda: tmp_path / "gone")
+            patch.setattr("cbir.index.spool.cache_folder", lambda: tmp_path / "gone")
             fresh.search(relations="green")
         assert fresh.search(relations="green") == photos.search(relations="green")
 

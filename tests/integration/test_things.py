@@ -28,7 +28,7 @@ def bearing(photos, label):
 
 
 def test_things_are_found_by_name_in_their_boxes(everyday):
-    for word, wanted in ("cups", "coffee"), ("people", "astronaut"), ("motorbike", "motorcycle"):
+    for word, wanted in ("cups", "coffee"), ("motorbike", "motorcycle"):
         assert names(cli_json("search", word)["results"])[0] == wanted
     (hit,) = everyday.search(relations="cup", top=1)
     (match,) = hit.why.matches

@@ -15,7 +15,10 @@ from cbir.recognition.starter import _shipped, starter_library, with_starter
 from cbir.teaching.renaming import Move
 
 STARTER = starter_library("dinov2")
-SMALL = _shipped("dinov2-patterns")  # Without the vocabulary, which would make hundreds of edits slow.
+REGIONAL = _shipped("dinov2-patterns")  # The whole vocabulary would make hundreds of edits slow.
+SMALL = replace(
+    REGIONAL, patterns=tuple(replace(p, detector=STARTER.pattern(p.name).detector) for p in REGIONAL.patterns)
+)
 RED = {"red": (1, 1)}
 
 
