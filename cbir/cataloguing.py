@@ -60,7 +60,7 @@ def label_photos(
 
 
 def object_table(ids: Sequence[int], scenes: Scenes, library: Library) -> ObjectTable:
-    regions, things = scenes.regions, Things(scenes.detections, scenes.names, scenes.regions)
+    regions, things = scenes.regions, Things(scenes.detections, scenes.names, scenes.regions, library)
     groups = RegionGroups(regions, scenes.object_labels)
     unlabelled, is_main = groups.unlabelled()
     main = unlabelled[np.flatnonzero(is_main)]
@@ -71,7 +71,7 @@ def object_table(ids: Sequence[int], scenes: Scenes, library: Library) -> Object
     unlabelled, order = merged(unlabelled, things.unlabelled())
     is_main = np.append(is_main, False)[np.minimum(order, len(is_main))]
 
-    (first, first_keys), (second, second_keys) = groups.labelled(library), things.labelled(library)
+    (first, first_keys), (second, second_keys) = groups.labelled(library), things.labelled()
     labelled, order = merged(first, second)
     salience = quantise(groups.salience.sum(axis=1) + things.salience.sum(axis=1), SALIENCES)
     keys = np.append(first_keys, second_keys)[order]

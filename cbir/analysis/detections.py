@@ -18,7 +18,7 @@ RECORD = np.dtype(
     [
         ("box", "u1", (4,)),  # In 255ths of the photo's sides.
         ("objectness", "u1"),  # In 255ths: how likely the box fits a thing. 0 in an unused place.
-        ("colour", "u1", (3,)),  # The mean RGB within the outline...
+        ("colour", "u1", (3,)),  # The main RGB within the outline...
         ("mottle", "u1"),  # ...and the mean squared distance from that, in 1,020ths.
         ("outline", "u1", (CELLS**2 // 8,)),  # A bit for each cell.
         ("code", "i1", (WIDTH,)),  # Its embedding, scaled to a peak of 127.

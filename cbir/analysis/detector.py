@@ -25,6 +25,8 @@ FAINTEST = 0.06  # In objectness.
 SPARSEST = (
     0.2  # Of its box. Outlines were learnt from things, so a wall gets a sparser one, and takes its box.
 )
+# A pixel's weight grows with its squared chroma, since a red bus is red whatever its windows and wheels.
+VIVID = 10.0  # Chosen on the colours that captions of training photos give to things.
 THINNEST = 0.01  # Of the photo's side.
 WAVES = np.pi * np.array([0.5, 1, 2, 4, 8], np.float32)  # That tell the locator where a patch is.
 
@@ -154,12 +156,11 @@ def _name(traits: Array, photo: Array) -> tuple[Array, Array]:
 
 
 def _colours(rgb: Array, boxes: Array, outlines: Array) -> tuple[Array, Array]:
-    """The codes of each outline's mean colour and mottle, from a pixel in each of its cells."""
+    """The codes of each outline's main colour and mottle, from a pixel in each of its cells."""
     y, x = ((_cell_centres(boxes[:, axis::2]) * rgb.shape[1 - axis]).astype(int) for axis in (1, 0))
     pixels = rgb[y[:, :, None], x[:, None]].reshape(len(boxes), -1, 3)
-    shares = (
-        (outlines / outlines.sum(axis=(1, 2), keepdims=True)).reshape(len(boxes), 1, -1).astype(np.float32)
-    )
+    shares = outlines.reshape(len(boxes), 1, -1) * (1 + VIVID * np.ptp(pixels, axis=2)[:, None] ** 2)
+    shares /= shares.sum(axis=2, keepdims=True)
     mean = shares @ pixels
     mottle = (shares @ ((pixels - mean) @ OPPONENT) ** 2).sum(axis=(1, 2))
     return np.round(255 * mean[:, 0]), np.round(1020 * mottle).clip(max=255)

@@ -28,7 +28,7 @@ def owl_tokens(picture: Image.Image) -> tuple[Array, Array]:
     output = run(graph_file, {"tiles": np.pad(tiles, ((0, 0), (1, 0), (0, 0)))})[0, 1:]
     corners = (np.indices((GRID, GRID), np.float32)[::-1].reshape(2, -1).T + 1) / GRID
     centre = sigmoid(output[:, :2] + log_odds(corners))
-    size = sigmoid(output[:, 2:4] + log_odds(np.float32([1 / TRAINED_GRID])))
+    size = sigmoid(output[:, 2:4] + float(log_odds(1 / TRAINED_GRID)))
     scale = np.exp(output[:, 5:6].clip(max=0)) + output[:, 5:6].clip(min=0)
     boxes = np.hstack([centre - size / 2, centre + size / 2])
     return boxes, scale * np.hstack([output[:, 4:5], unit(output[:, 6:])])

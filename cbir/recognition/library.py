@@ -218,6 +218,12 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         return is_left
 
     @cached_property
+    def is_scenery(self) -> Array:
+        """For each pattern and then for none: whether it, or what it is a kind of, makes objects of regions."""
+        rows = self.regional[~self.left_to_detector[self.ids[self.regional]]]
+        return np.append(self.includes[rows].any(axis=0), False)
+
+    @cached_property
     def prototypes(self) -> Prototypes:
         """A row for each of `regional`."""
         patterns = [self.patterns[row] for row in self.regional]

@@ -27,7 +27,10 @@ class Listed:
 def listed_objects(scenes: Scenes, library: Library, with_unknown: bool = False) -> list[Listed]:
     """For a batch of one. Regions that have no label are left out, unless they are asked for."""
     names, boxes = scenes.names, scenes.detections.boxes[0]
-    best, salience = names.narrowest(library)[0], Things(scenes.detections, names, scenes.regions).salience[0]
+    best, salience = (
+        names.narrowest(library)[0],
+        Things(scenes.detections, names, scenes.regions, library).salience[0],
+    )
     listed = [
         Listed(
             library.patterns[names.rows[0, number, best[number]]].name if best[number] >= 0 else None,

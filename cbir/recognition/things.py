@@ -24,18 +24,19 @@ WITHIN = 0.7  # A box with this share of its area in another is a part of that.
 class Things:
     """The detections of a batch of photos, and their names."""
 
-    def __init__(self, detections: Detections, names: Names, regions: Regions) -> None:
-        self._detections, self._names, self._regions = detections, names, regions
+    def __init__(self, detections: Detections, names: Names, regions: Regions, library: Library) -> None:
+        self._detections, self._names, self._regions, self._library = detections, names, regions, library
         boxes = detections.boxes
         self._within = intersections(boxes, boxes) / (areas(boxes)[..., None] + 1e-9)
 
     @cached_property
     def salience(self) -> Array:
-        """(photos, detections): how odd it would be to leave each out. A shirt goes without saying, on a person."""
-        size, belief = (
-            areas(self._detections.boxes),
-            (self._names.possibility * self._names.is_label).max(axis=2),
-        )
+        """(photos, detections): how odd it would be to leave each out. A shirt goes without saying, on a person.
+
+        Scenery, such as a tree or a house, has none, since its regions have.
+        """
+        is_thing = self._names.is_label & ~self._library.is_scenery[self._names.rows]
+        size, belief = areas(self._detections.boxes), (self._names.possibility * is_thing).max(axis=2)
         belief[:, 0] = belief[self._names.is_repeat] = 0
         is_part = (self._within > WITHIN) & (belief[:, None] > belief[..., None])
         prominence = ((size - SALIENT[0]) / (SALIENT[1] - SALIENT[0])).clip(0, 1)
@@ -76,9 +77,10 @@ class Things:
         photo, place = np.nonzero(self._detections.used)
         return Objects(photo, self.facts[photo, place])
 
-    def labelled(self, library: Library) -> tuple[Objects, Array]:
+    def labelled(self) -> tuple[Objects, Array]:
         """The hypotheses, and each one's label key. A label is as possible as the best candidate of its family."""
-        names, (includes, related) = self._names, library.label_families
+        names, library = self._names, self._library
+        includes, related = library.label_families
         photo, place, rank = np.nonzero(names.possibility)
         lineages = library.ancestry[names.rows[photo, place, rank]]
         source, depth = np.nonzero(lineages >= 0)

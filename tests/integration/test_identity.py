@@ -5,7 +5,7 @@ import shutil
 import pytest
 from cbir.web.access import Access
 from cbir.web.app import create_app
-from pictures import HIGH, encoded, sample, write_samples
+from pictures import encoded, sample, write_samples
 from PIL import Image, ImageEnhance
 from running import cli, names
 
@@ -145,7 +145,13 @@ def test_a_change_of_recipe_can_be_taken_back(empty, file):
 def test_a_change_of_method_keeps_sharpening_by_counter_examples(empty, scenes):
     cli("ingest", scenes)
     plain = empty.state.library.pattern("sky")
-    meadow = next(hit.id for hit in empty.search() if "meadow" in hit.path)
-    empty.patterns.teach("sky", [], against=[{"photo": meadow, "box": HIGH}])
+    skies = [
+        (hit.id, one)
+        for hit in empty.search()
+        for one in empty.describe(hit.id).regions
+        if one.label == "sky"
+    ]
+    photo, least = min(skies, key=lambda pair: pair[1].candidates[0].possibility)
+    empty.patterns.teach("sky", [], against=[{"photo": photo, "regions": [least.number]}])
     empty.patterns.configure(features="appearance")
     assert empty.state.library.pattern("sky").scale.midpoint < plain.scale.midpoint

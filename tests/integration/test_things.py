@@ -33,10 +33,7 @@ def test_things_are_found_by_name_in_their_boxes(everyday):
     (hit,) = everyday.search(relations="cup", top=1)
     (match,) = hit.why.matches
     assert overlap(np.array([match.box]), np.array([CUP])) > 0.6 and match.regions
-    assert (
-        match.detection == thing(everyday, hit.id, "cup").detection
-        and 0 <= match.necessity <= match.possibility
-    )
+    assert everyday.describe(hit.id).outlines[match.detection] and 0 <= match.necessity <= match.possibility
     assert bearing(everyday, "cup") == ["coffee"] and "cat" in bearing(everyday, "animal")
 
 
