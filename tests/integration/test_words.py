@@ -107,10 +107,10 @@ def test_a_kept_word_is_a_pattern_that_marks_sharpen_and_needs_no_model(words_on
 def test_a_kept_word_takes_no_label_off_other_things_and_finds_its_parent(words_model, everyday):
     everyday.words.enable()
     cats = everyday.search(filters={"present": "cat"})
-    assert everyday.patterns.keep("ocelot", "cups") == ["ocelot", "cup"]
+    assert everyday.patterns.keep("ocelot", "cups", "walrus") == ["ocelot", "cup", "walrus"]
     assert everyday.state.library.pattern("ocelot").parent == "animal"
     assert len(cats) == 4 and everyday.search(filters={"present": "cat"}) == cats
-    assert not everyday.search(filters={"present": "ocelot"})
+    assert not everyday.search(filters={"present": "walrus"})
 
 
 def test_an_image_embedding_relabels_its_photo(words_model, everyday):
