@@ -136,7 +136,7 @@ def add_batch(session, state, originals, ids):
     copy("region_embedding", "bytea", [one.tobytes() for one in regions.codes])
     copy("descriptor", "halfvec", map(HalfVector, descriptors))
     copy("image_embedding", "halfvec", map(HalfVector, embeddings))
-    copy("detection", "bytea", detections.pack())
+    copy("detection (photo_id, records)", "bytea", detections.pack())
     label_photos(session, state, ids, regions, detections)
     session.run("restamp", kinds=["descriptor", "image_embedding"], ids=ids)
 

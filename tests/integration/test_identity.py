@@ -151,7 +151,9 @@ def test_a_change_of_method_keeps_sharpening_by_counter_examples(empty, scenes):
         for one in empty.describe(hit.id).regions
         if one.label == "sky"
     ]
-    photo, least = min(skies, key=lambda pair: pair[1].candidates[0].possibility)
-    empty.patterns.teach("sky", [], against=[{"photo": photo, "regions": [least.number]}])
+    faintest = sorted(skies, key=lambda pair: pair[1].candidates[0].possibility)[:3]
+    empty.patterns.teach(
+        "sky", [], against=[{"photo": photo, "regions": [one.number]} for photo, one in faintest]
+    )
     empty.patterns.configure(features="appearance")
     assert empty.state.library.pattern("sky").scale.midpoint < plain.scale.midpoint
