@@ -1,5 +1,6 @@
 """Sketches of bare colours: the boxes of sketches.py, each in the mean colour of its class in the photo."""
 
+import colorsys
 import io
 
 import numpy as np
@@ -23,6 +24,14 @@ def nearest_word(rgb):
     return min(WORDS, key=lambda word: np.linalg.norm(parse_colour(word) - rgb))
 
 
+def saturated(rgb):
+    """As from a colour picker's outer edge: the pure hue, or for a colour that is no hue, its word."""
+    word = nearest_word(rgb)
+    if word in ("black", "white", "brown", "pink"):
+        return word
+    return colour_code(np.array(colorsys.hsv_to_rgb(colorsys.rgb_to_hsv(*rgb.clip(0, 1))[0], 1, 1)))
+
+
 def painted(masks, pictures, name):
     random, sketches = np.random.default_rng(0), []
     for photo, sketch in draw_sketches(masks):
@@ -39,7 +48,7 @@ def measure(name, trial, folder):
         return trial.scores([{"colour": colour, "box": box} for colour, box in sketch])
 
     ways = cbir, colour_grid(pictures)
-    for colours, namer in ("picked", picked), ("the nearest word", nearest_word):
+    for colours, namer in ("picked", picked), ("the nearest word", nearest_word), ("saturated", saturated):
         sketches = painted(trial.masks, pictures, namer)
         row(name, colours, *(mean_reciprocal_rank(way, sketches) for way in ways))
 

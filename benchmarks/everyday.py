@@ -1,11 +1,14 @@
 """Everyday photos: sketches, presence and stored labels on COCO, with the library as it ships."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from grid_baselines import box_words
 from harness import collection, heading, parser, row
 from sketches import blurred, leave_terms_out, reciprocal_rank
+
+from cbir import BadInput
 
 VISIBLE, LEAST_PHOTOS = (
     0.01,
@@ -54,24 +57,26 @@ class Trial:
         self.number = {photo.id: number for number, photo in enumerate(listed)}
         self.truths = [read_boxes(folder / f"labels/{Path(photo.path).stem}.txt") for photo in listed]
         self.holders, self.knows = holders(self.truths), photos.state.library.members
-        self.has_words = photos.status().words == "on"
+        self.stems = [Path(photo.path).stem for photo in listed]
 
-    def scores(self, objects, top, **query):
+    def scores(self, top, **query):
         """A query that is refused finds nothing."""
         scores = np.zeros(len(self.number))
-        if self.has_words or all(self.knows(one["label"]) for one in objects):
-            for hit in self.photos.search(sketch=objects, top=top, **query):
+        with suppress(BadInput):
+            for hit in self.photos.search(top=top, **query):
                 scores[self.number[hit.id]] = hit.score
         return scores
 
+    def drawn(self, sketch):
+        return [{"label": self.names[kind], "box": box} for kind, box in sketch]
+
+    def mrr(self, queries):
+        """Of pairs of a photo and the fields of a query for it."""
+        found = ((photo, self.scores(DEPTH, **query)) for photo, query in queries)
+        return f"{np.mean([reciprocal_rank(scores, photo) * (scores[photo] > 0) for photo, scores in found]):.3f}"
+
     def sketch_mrr(self, sketches, **query):
-        ranks = []
-        for photo, sketch in sketches:
-            scores = self.scores(
-                [{"label": self.names[kind], "box": box} for kind, box in sketch], DEPTH, **query
-            )
-            ranks.append(reciprocal_rank(scores, photo) * (scores[photo] > 0))
-        return f"{np.mean(ranks):.3f}"
+        return self.mrr((photo, query | {"sketch": self.drawn(sketch)}) for photo, sketch in sketches)
 
     def grid_words_mrr(self, sketches):
         library = self.photos.state.library
@@ -88,7 +93,7 @@ class Trial:
     def presence(self, **query):
         """Each class's average precision. Photos that score 0 come in the order of their names."""
         scores = {
-            kind: self.scores([{"label": self.names[kind]}], len(self.number), **query)
+            kind: self.scores(len(self.number), sketch=[{"label": self.names[kind]}], **query)
             for kind in self.holders
         }
         return {
@@ -114,9 +119,9 @@ def means(by_class):
     return f"{100 * np.mean(list(by_class.values())):.1f} ({100 * np.mean(others):.1f})"
 
 
-def coco(options, with_words):
-    commands = [["ingest", options.data / "coco/test/images"], *[["words", "enable"]] * with_words]
-    return collection(options, "coco with words" if with_words else "coco", *commands)
+def coco(options, with_words, split="test"):
+    commands = [["ingest", options.data / f"coco/{split}/images"], *[["words", "enable"]] * with_words]
+    return collection(options, "coco" + " train" * (split == "train") + " with words" * with_words, *commands)
 
 
 if __name__ == "__main__":

@@ -44,6 +44,17 @@ def holidays_precision(photos):
     )
 
 
+def landscapes_precision(photos, folder):
+    """Photos of one scene are relevant. Those whose scene has no name, or no other photo, are no queries."""
+    scenes = dict(line.split("\t") for line in (folder / "scenes.tsv").read_text().splitlines())
+    found = []
+    for query in everything(photos):
+        if (scene := scenes[Path(query.path).stem]) not in ("unknown", "misc"):
+            hits = (hit for hit in everything(photos, photo=query.id) if hit.id != query.id)
+            found.append([scenes[Path(hit.path).stem] == scene for hit in hits])
+    return float(np.mean([average_precision(one) for one in found if any(one)]))
+
+
 def corel_precision(photos):
     return mean_precision(photos, everything(photos))
 
@@ -119,6 +130,10 @@ if __name__ == "__main__":
     heading("Set", "mAP")
     with collection(options, "holidays", ["ingest", options.data / "holidays"]) as photos:
         row("Holidays", holidays_precision(photos))
+    with collection(
+        options, "landscapes", ["ingest", folder := options.data / "ade20k-landscapes"]
+    ) as photos:
+        row("Landscapes", landscapes_precision(photos, folder))
     with collection(options, "corel", ["ingest", options.data / "corel1k"]) as photos:
         row("Corel", corel_precision(photos))
         feedback(photos)

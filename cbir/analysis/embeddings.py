@@ -1,6 +1,6 @@
 """Image and text embeddings of SigLIP 2 (Tschannen et al. 2025): unit vectors of 768 numbers in one space."""
 
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -38,6 +38,7 @@ def prompt(words: str) -> str:
     return f"a photo of {words}"
 
 
+@lru_cache(maxsize=256)  # The next page, a mark or a filter asks for the same text again.
 def text_embedding(text: str, quantised: bool = True) -> Array:
     tokenizer = _tokenizer()
     tokens = [*tokenizer.encode(text.lower())[: TOKENS - 1], tokenizer.eos_id()]

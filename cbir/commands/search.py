@@ -13,7 +13,7 @@ from ..errors import BadInput
 from ..files import naming, read_file, read_image
 from ..places import open_home
 from .inspect import chosen_image, image_options
-from .terminal import json_option, print_json, print_table
+from .terminal import json_option, print_json, print_table, printable
 
 if TYPE_CHECKING:
     from ..photo import Duplicate, Photo
@@ -28,7 +28,7 @@ def _numbers(ctx: click.Context, param: click.Parameter, text: str | None) -> li
 
 
 @click.command()
-@click.argument("relations", nargs=-1, metavar="[RELATIONS]")
+@click.argument("relations", nargs=-1, metavar="[PHRASE]")
 @click.option("--text", metavar="WORDS", help="Find photos that fit this text. It needs `cbir words enable`.")
 @click.option("--avoid", metavar="WORDS", multiple=True, help="And that don't show this.")
 @click.option("--image", metavar="FILE", multiple=True, help="Find photos like this one.")
@@ -64,11 +64,11 @@ def _numbers(ctx: click.Context, param: click.Parameter, text: str | None) -> li
 @click.option("--print0", is_flag=True, help="Print bare paths, each ended by NUL, for xargs -0.")
 @json_option
 def search(as_json: bool, paths: bool, print0: bool, **options: Any) -> None:
-    """Find photos by example, by text, by sketch, or by RELATIONS such as "sky above water, no person"."""
+    """Find photos by example, by text, by sketch, or by a PHRASE such as "two dogs on the left, no people"."""
     fields = _fields(options)
     if not fields:
         raise click.UsageError(
-            "Say what to look for: an --image, a --text, a --sketch, some RELATIONS, or a filter."
+            "Say what to look for: a PHRASE, an --image, a --text, a --sketch, or a filter."
         )
     page = _page(fields)
     if page.coverage is not None and page.coverage < 1:
@@ -76,6 +76,8 @@ def search(as_json: bool, paths: bool, print0: bool, **options: Any) -> None:
             f"Words cover {page.coverage:.1%} of the photos so far. `cbir words enable` does the rest.",
             err=True,
         )
+    if not as_json:
+        _print_reading(page, is_typed="relations" in fields and not (paths or print0))
     if as_json:
         print_json(page)
     elif paths or print0:
@@ -83,10 +85,36 @@ def search(as_json: bool, paths: bool, print0: bool, **options: Any) -> None:
             b"".join(os.fsencode(hit.path) + (b"\0" if print0 else b"\n") for hit in page.results), nl=False
         )
     elif page.results:
-        rows = [(f"{hit.score:.3f}", hit.id, hit.path, _in_brief(hit)) for hit in page.results]
-        print_table([("score", "id", "path", "why"), *rows])
+        _print_hits(page.results)
     else:
         click.echo("No photo was found. `cbir status` says how many the collection has.", err=True)
+
+
+def _print_reading(page: "Page", is_typed: bool) -> None:
+    from ..query.answer import GOOD
+
+    lines = [f"Understood: {page.understood.in_words()}"] * is_typed
+    lines += [f"Ignored: {', '.join(page.ignored)}"] * bool(page.ignored)
+    if page.results and all(hit.score < GOOD for hit in page.results):
+        lines.append("None of these is a good match.")
+    for line in lines:
+        click.echo(printable(line), err=True)
+
+
+def _print_hits(hits: "list[Hit]") -> None:
+    from ..query.answer import GOOD
+
+    good, weak = (
+        [
+            (f"{hit.score:.3f}", hit.id, hit.path, _in_brief(hit))
+            for hit in hits
+            if (hit.score >= GOOD) == is_good
+        ]
+        for is_good in (True, False)
+    )
+    print_table(
+        [("score", "id", "path", "why"), *good, *[("weak:", "", "", "")] * bool(good and weak), *weak]
+    )
 
 
 def _page(fields: dict[str, Any]) -> "Page":

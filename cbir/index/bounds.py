@@ -45,22 +45,25 @@ def sketch_bounds(scorer: Scorer, index: Snapshot) -> Array:
     credit = 1.0 if is_bound(scorer) or len(scorer.wanted) == 1 else SHARED_CREDIT
     left_out *= np.float32(credit)
     wanted = [scorer.unary[number] for number in scorer.wanted]
-    readers = [(unary, _reader(unary, index)) for unary in wanted if not unary.sought.is_word]
+    readers = [
+        (unary, _reader(unary, index))
+        for unary in wanted
+        if not unary.sought.is_word and unary.sought.copy_of is None
+    ]
 
     def scan(first: int) -> None:
         span = slice(first, first + BLOCK)
         _look_up(blocks[first].photos, blocks[first].salience, left_out, totals[span])
         for unary, read in readers:
             postings, odds = read(first)
-            _add_least(
-                postings, unary.bound(postings, odds, credit), unary.missing, totals[span], has_any[span]
-            )
+            costs, count = unary.bound(postings, odds, credit), unary.sought.count
+            _add_least(postings, costs, count, unary.missing, totals[span], has_any[span])
 
     side_by_side(scan, list(blocks))
     for unary in wanted:
         if unary.sought.is_word and unary.sought.detector:
             totals += _word_costs(unary, Detectors.of([unary.sought.detector]), index)
-    return scorer.normalised(totals, has_any)
+    return scorer.floored(totals, has_any)
 
 
 def compile_loops() -> None:
@@ -111,10 +114,16 @@ def _look_up(photos: Array, codes: Array, table: Array, totals: Array) -> None:
 
 
 @compiled
-def _add_least(postings: Array, costs: Array, missing: float, totals: Array, has_any: Array) -> None:
-    least = np.full(len(totals), missing, np.float32)
+def _add_least(
+    postings: Array, costs: Array, count: int, missing: float, totals: Array, has_any: Array
+) -> None:
+    """Add each photo's `count` cheapest postings to its total."""
+    least = np.full((count, len(totals)), missing, np.float32)
     for row in range(len(costs)):
-        least[postings[row].photo] = min(least[postings[row].photo], costs[row])
-    for photo in range(len(totals)):
-        totals[photo] += least[photo]
-        has_any[photo] |= least[photo] < missing
+        photo, cost = postings[row].photo, costs[row]
+        for place in range(count):
+            least[place, photo], cost = min(least[place, photo], cost), max(least[place, photo], cost)
+    for place in range(count):
+        for photo in range(len(totals)):
+            totals[photo] += least[place, photo]
+            has_any[photo] |= least[place, photo] < missing

@@ -55,11 +55,12 @@ class UnlabelledPostings:
             session, recipe, np.arange(first, first + BLOCK), labelled=False, unlabelled=True
         )
         postings = _postings(table, table.unlabelled, first)
-        cell = cells().of(postings)
+        of_regions = postings.compress(table.unlabelled.facts["detection"] == 0)
+        cell = cells().of(of_regions)
         self.counts = np.bincount(cell, minlength=len(cells().typical))
         self._offsets = np.append(0, self.counts.cumsum()) * POSTING.itemsize
         self._main, self._words = table.codes.shape
-        by_cell = postings.take(np.argsort(cell, kind="stable"))
+        by_cell = of_regions.take(np.argsort(cell, kind="stable"))
         self._spool = Spool([by_cell, table.codes.T, postings.compress(table.is_main)])
 
     def in_cells(self, runs: Array) -> Array:

@@ -3,6 +3,9 @@
 import msgspec
 
 from ..photo import Photo
+from .request import SketchObject, Statement
+
+GOOD = 0.5  # From this score up, a photo is more likely a match than not.
 
 
 class Match(msgspec.Struct, frozen=True):
@@ -46,8 +49,28 @@ class Hit(Photo, frozen=True):
     why: Why
 
 
+class Understood(msgspec.Struct, frozen=True):
+    """A query's sketch, phrases and text as they were read. As fields of a query, these find the same photos."""
+
+    sketch: list[SketchObject] = []
+    relations: list[Statement] = []
+    text: str | None = None
+    avoid: list[str] = []
+
+    def in_words(self) -> str:
+        names = [one.label or one.colour or ("example" if one.like else "things") for one in self.sketch]
+        parts = [one.in_words(name) for one, name in zip(self.sketch, names, strict=True)]
+        parts += [
+            f"{names[int(one.subject)]} {one.relation} {names[int(one.object)]}" for one in self.relations
+        ]
+        parts += [f"the text {self.text!r}"] * bool(self.text) + [f"not {word!r}" for word in self.avoid]
+        return "; ".join(parts)
+
+
 class Page(msgspec.Struct, frozen=True):
     results: list[Hit]
     as_of: int  # Pass it with the next offset, and photos ingested meanwhile won't shift the pages.
     more: bool
     coverage: float | None  # For a query with text, the share of the collection that has been read for words.
+    understood: Understood = Understood()
+    ignored: list[str] = []  # The words that played no part.

@@ -62,9 +62,9 @@ def _tidied(key: str, value: Any, read: Callable[[Any], bytes] | None, depth: in
     if isinstance(value, list | tuple):
         # A list past every limit is refused for its length, so the rest of it isn't looked at.
         return [_tidied(key, item, read, depth - 1) for item in value[: MOST_POINTS + 1]]
-    if key in KEYWORDS and isinstance(value, str):
-        return folded(value)
-    return str(value) if key in ("taken", "size") else value
+    if key in ("taken", "size"):
+        return str(value).strip().lower()
+    return folded(value) if key in KEYWORDS and isinstance(value, str) else value
 
 
 def _field(name: str, value: Any, read: Callable[[Any], bytes] | None, depth: int) -> Any:

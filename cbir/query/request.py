@@ -10,6 +10,7 @@ from ..recognition.pattern import Fraction
 from ..recognition.rules import Relation
 
 MOST_OBJECTS = 12
+MOST_COUNTED = 6  # Of one kind. A photo has too few detections to count further.
 MOST_POINTS = 500
 MOST_RELATIONS = 24
 MOST_EXAMPLES = 8
@@ -23,6 +24,7 @@ Word = Annotated[str, Meta(max_length=200)]
 Words = Annotated[list[Word], Meta(max_length=MOST_VALUES)]
 Numbers = Annotated[list[int], Meta(max_length=64)]
 Need = Literal["required", "optional", "forbidden"]
+Stated = Relation | Literal["on", "touching", "behind", "in front of", "between"]
 Where = Literal["anywhere", "here"]
 
 
@@ -62,9 +64,14 @@ class SketchObject(Piece, frozen=True):
     box: Box | None = None
     outline: Annotated[list[tuple[Fraction, Fraction]], Meta(max_length=MOST_POINTS)] = []
     need: Need = "required"
+    roughly: bool = False  # It lies somewhere in the box, whatever its size.
+    size: Literal["small", "large"] | None = None
+    count: Annotated[int, Meta(ge=1, le=MOST_COUNTED)] | None = None  # The photo has just so many...
+    or_more: bool = False  # ...or at least.
 
     def __post_init__(self) -> None:
-        if not (self.label or self.colour or self.like):
+        is_empty_space = self.need == "forbidden" and (self.box or self.outline)
+        if not (self.label or self.colour or self.like or is_empty_space):
             raise ValueError("an object needs a label, a colour, or a region that it is like")
         if self.box and self.outline:
             raise ValueError("give a box or an outline, not both")
@@ -74,12 +81,25 @@ class SketchObject(Piece, frozen=True):
             raise ValueError("an outline needs three points or more, around some area")
         check_box(self.box)
 
+    def in_words(self, name: str) -> str:
+        """Such as "no small red car (top left)"."""
+        need = {"required": "", "optional": "maybe", "forbidden": "no"}[self.need]
+        count = f"{self.count}{' or more' * self.or_more} ×" if self.count else ""
+        words = [need, count, self.size, self.colour if self.label else "", name]
+        if self.box:
+            x, y = (self.box[0] + self.box[2]) / 2, (self.box[1] + self.box[3]) / 2
+            sides = (
+                ["top"] * (y < 0.4) + ["bottom"] * (y > 0.6) + ["left"] * (x < 0.4) + ["right"] * (x > 0.6)
+            )
+            words.append(f"({' '.join(sides) or 'middle'})")
+        return " ".join(filter(None, words))
+
 
 class Statement(Piece, frozen=True):
     """A relation between two objects, each a label or a place in the sketch, counted from 0."""
 
     subject: Word | int
-    relation: Relation
+    relation: Stated
     object: Word | int
 
 

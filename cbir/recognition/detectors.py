@@ -13,9 +13,9 @@ from ..arrays import Array, log_odds, sigmoid, unit
 from ..models.siglip import WIDTH as TEXT_WIDTH
 from .pattern import Detector, Scale
 
-# Chosen on photos that a trial of the detector's training left out.
+# Chosen on COCO's training photos, for labels that are right 85 times in 100.
 BACKING = 35.0  # Log-odds for each unit of a name's cosine with a photo...
-EVEN = 0.04  # ...above this, once half of its cosine with the mean photo is taken off.
+EVEN = 0.06  # ...above this, once half of its cosine with the mean photo is taken off.
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,14 @@ class WordNumbers:
     line: Array  # The slope and the mean bias of the vocabulary's log-odds.
     spare_names: Array  # Everyday things that the vocabulary lacks...
     spare_texts: Array  # ...and their text embeddings.
+    spare_kinds: Array  # (any, 2): a word for one of those, and the vocabulary's name for its kind.
 
 
 @cache
 def word_numbers() -> WordNumbers:
     with np.load(io.BytesIO((files("cbir") / "starter/words.npz").read_bytes())) as stored:
         return WordNumbers(
-            **{name: a if name == "spare_names" else a.astype(np.float32) for name, a in stored.items()}
+            **{name: a if a.dtype.kind == "U" else a.astype(np.float32) for name, a in stored.items()}
         )
 
 

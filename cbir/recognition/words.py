@@ -1,6 +1,7 @@
 """Any word as a pattern: its text embedding is mapped to a prototype of detections, with no photo to learn from."""
 
 from collections import Counter
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ..arrays import Array, unit
 from .detectors import Detectors, detector_of, word_numbers
 from .library import Library
+from .names import stem
 from .pattern import Pattern
 
 NEIGHBOURS = 8  # The names nearest a word in meaning, which say what it is a kind of...
@@ -33,6 +35,17 @@ def likely_parent(word: Pattern, library: Library) -> str | None:
     nearest = library.detectable[has_text][np.argsort(-cosines)[:NEIGHBOURS]]
     roots = Counter(library.lineage(library.patterns[row])[-1] for row in nearest)
     return next((name for name, count in roots.items() if count >= PARENT_SHARE * NEIGHBOURS), None)
+
+
+def broader_name(word: str, library: Library) -> str | None:
+    """For an everyday word that the library lacks, its name for the kind: "dog" for "puppies"."""
+    name = _spare_kinds().get(stem(word))
+    return name if name and library.members(name) else None
+
+
+@cache
+def _spare_kinds() -> dict[str, str]:
+    return {stem(word): name for word, name in word_numbers().spare_kinds.tolist()}
 
 
 def likely_names(image_embeddings: Array, library: Library) -> list[str]:

@@ -8,6 +8,12 @@ import numpy as np
 from ..arrays import Array
 from ..compiled import compiled
 
+DIRECTIONS = ("above", "below", "right of", "left of", "beside", "inside", "surrounds")
+CONTACTS = ("on", "bearing", "in front of", "behind", "touching")  # Boxes tell these less surely.
+RELATIONS = DIRECTIONS + CONTACTS
+CONVERSE = [1, 0, 3, 2, 4, 6, 5, 8, 7, 10, 9, 11]  # Of each of RELATIONS.
+REACH = 30.0  # In 255ths of the photo's side: boxes this far apart don't touch at all.
+DEPTH = 20.0  # Likewise: a thing that stands this much lower than another is wholly in front of it.
 # What is asked of two query objects. The weights are the costs of wholly failing.
 PAIR = np.dtype(
     [
@@ -15,12 +21,11 @@ PAIR = np.dtype(
         ("halved", "f4"),  # For being one thing, cut in two...
         ("firmly", "f4"),  # ...as they are with this share of outline in common.
         ("plainly", "f4"),
-        ("stated", "f4", (7,)),  # For each of RELATIONS, of the first to the second.
+        ("stated", "f4", (len(RELATIONS),)),  # For each of RELATIONS, of the first to the second.
         ("drawn", "f4"),  # For lying otherwise than in these...
         ("directions", "f4", (4,)),  # ...which their boxes have.
     ]
 )
-RELATIONS = ("above", "below", "right of", "left of", "beside", "inside", "surrounds")
 ASPECT = 4 / 3  # Of the frame that directions are measured in.
 # The variance of an object's points, in squared sides of its box, that mimics Millet's angles.
 SPREAD = 0.015
@@ -57,12 +62,31 @@ def drawn_degree(one: Row, other: Row, pair: Row) -> float:
 
 @compiled
 def stated_degree(one: Row, other: Row, relation: int, plainly: float) -> float:
+    if relation >= len(DIRECTIONS):
+        is_converse = relation in (8, 10)
+        first, second = (other, one) if is_converse else (one, other)
+        return _contact_degree(first, second, relation - is_converse, plainly)
     if relation >= 5:
         return _inside(one, other) if relation == 5 else _inside(other, one)
     found = directions(one, other)
     if relation == 4:
         return min(max(abs(found[2] - found[3]) / plainly - 0.3, 0.0), 1.0)
     return min(max((found[relation] - found[relation ^ 1]) / plainly, 0.0), 1.0)
+
+
+@compiled
+def _contact_degree(one: Row, other: Row, relation: int, plainly: float) -> float:
+    """For on, in front of, and touching."""
+    across = float(max(one.left, other.left)) - min(one.right, other.right)
+    down = float(max(one.top, other.top)) - min(one.bottom, other.bottom)
+    if relation == 9:  # What stands nearer reaches lower in the photo, or hides a part of the other.
+        lower = min(max((float(one.bottom) - other.bottom) / DEPTH + 0.5, 0.0), 1.0)
+        return max(lower, _within(one, other)) * min(max(1 - across / (3 * REACH), 0.0), 1.0)
+    touching = min(max(1 - max(across, down) / REACH, 0.0), 1.0)
+    if relation == 7:
+        found = directions(one, other)
+        return touching * min(max(_within(one, other), 2 * (found[0] - found[1]) / plainly), 1.0)
+    return touching
 
 
 @compiled

@@ -47,7 +47,7 @@ class Examples:
             )  # Nothing draws level with the same picture.
         if len(self.negatives):
             scores -= w.ROCCHIO * (photos @ self.negatives.T).mean(axis=1).clip(min=0) * (1 - best)
-        return np.asarray((_softened(scores) * self.allowed(photos, best)).clip(0, 1))
+        return np.asarray((_softened(scores) * self._allowed(photos, best)).clip(0, 1))
 
     def rough_costs(self, products: Array, around: "Neighbourhood") -> Array:
         """About −log score, from products with the direction. The expansion is taken to lie along that."""
@@ -59,10 +59,18 @@ class Examples:
                 -np.log(_softened(_stretched(gain * products - w.HUB_WEIGHT * around.usual_hubness)))
             )
 
-    def allowed(self, photos: Array, best: Array | float | None = None) -> Array:
+    def _allowed(self, photos: Array, best: Array) -> Array:
         """1, falling towards 0 as a photo is nearer to a negative than its `best` similarity to a positive."""
-        lead = (photos @ self.negatives.T).max(axis=1, initial=-1) - (w.NEUTRAL if best is None else best)
+        lead = (photos @ self.negatives.T).max(axis=1, initial=-1) - best
         return np.asarray(1 / (1 + (np.maximum(lead + w.NEGATIVE_MARGIN, 0) / w.NEGATIVE_REACH) ** 2))
+
+
+def contrast(photos: Array, positives: Array, negatives: Array) -> Array:
+    """The cost of being nearer to a negative than to the positives. What they all share costs nothing."""
+    among = photos @ positives.T
+    nearest = np.sort(np.where(among > ITSELF, 0, among), axis=1)[:, -w.PEERS :]
+    lead = (photos @ negatives.T).max(axis=1) - nearest.sum(axis=1) / max(nearest.shape[1], 1)
+    return np.asarray(w.CONTRAST * np.maximum(lead, 0))
 
 
 class Neighbourhood:

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from ..analysis.boxes import nested
 from ..arrays import Array
 from ..query.answer import Match, RelationDegree
 from ..recognition.candidates import hesitation
 from ..recognition.facts import CONSISTENCIES, FRACTIONS, SALIENCES, Objects, boxes, facts_type, quantise
 from . import weights as w
-from .assignment import PAIR, RELATIONS, assign, directions, drawn_degree, stated_degree
+from .assignment import CONTACTS, CONVERSE, PAIR, RELATIONS, assign, directions, drawn_degree, stated_degree
 from .sketch import Sketch
 from .unary import UnaryCost
 
-NOTHING = np.float32(20)  # The cost of a photo that has none of the objects. Its score rounds to 0.
-CONVERSE = [1, 0, 3, 2, 4, 6, 5]  # Of each of RELATIONS.
+NOTHING = np.float32(2000)  # The cost of a photo that has none of the objects. Its score rounds to 0.
 
 # The objects that might answer a query object, and their log-odds under its prototype or detector.
 Hypotheses = tuple[Objects, Array | None]
@@ -39,11 +39,10 @@ class Scorer:
         """From the codes of whole photos' salience: their cost if nothing in them were accounted for."""
         return np.asarray((self.sketch.left_out * SALIENCES).take(salience))
 
-    def normalised(self, totals: Array, has_any: Array) -> Array:
-        """In place, from summed costs to the negative logarithm of the score."""
+    def floored(self, totals: Array, has_any: Array) -> Array:
+        """In place. No cost is negative, and a photo that has none of the objects may be ruled out."""
         np.maximum(totals, 0, out=totals)
-        totals *= np.float32(1 / w.TEMPERATURE / max(sum(one.weight for one in self.sketch.objects), 1))
-        if any(one.need == "required" for one in self.sketch.objects):
+        if self.sketch.is_alone and any(one.need == "required" for one in self.sketch.objects):
             np.maximum(totals, NOTHING * ~has_any, out=totals)
         return totals
 
@@ -63,15 +62,30 @@ class Scorer:
                 totals,
             )
             rows[:, self.wanted] = np.maximum(chosen - offsets, -1)
-        costs = self.normalised(totals, rows.max(axis=1) >= 0)
+        costs = self.floored(totals, rows.max(axis=1) >= 0)
         for number, (unary, (objects, odds)) in enumerate(zip(self.unary, hypotheses, strict=True)):
             if number not in self.wanted:
                 presence, most = unary.presence(objects.facts, odds), np.zeros(len(costs))
                 np.maximum.at(most, objects.photo, presence)
                 shown = np.flatnonzero((presence == most[objects.photo]) & (presence > 0.05))
                 rows[objects.photo[shown], number] = shown
-                costs -= np.log(1 - most * (1 - 1e-7))
+                costs -= w.FORBIDDEN * np.log(1 - most * (1 - 1e-7))
+            elif unary.sought.is_counted and unary.sought.copy_of is None:
+                costs += self._surplus(number, rows, objects, odds)
         return Matching(costs, rows)
+
+    def _surplus(self, number: int, rows: Array, objects: Objects, odds: Array | None) -> Array:
+        """For each photo, the cost of its likeliest object of a counted kind that is not among those matched."""
+        facts, most = objects.facts, np.zeros(len(rows), np.float32)
+        possibility = self.unary[number].degrees(facts, odds)[0] * (facts["scattered"] == 0)
+        for copy, one in enumerate(self.sketch.objects):
+            if number in (copy, one.copy_of):
+                taken = facts[rows[objects.photo, copy]]
+                is_same = nested(np.stack([boxes(facts), boxes(taken)], axis=1))[:, 0, 1]
+                is_part = (facts["detection"] == 0) & (facts["atoms"] & taken["atoms"] > 0)
+                possibility = possibility * ~(is_same | is_part) * (rows[objects.photo, copy] >= 0)
+        np.maximum.at(most, objects.photo, possibility)
+        return np.asarray(w.SURPLUS * np.log1p(most))
 
     def explain(self, rows: Array, hypotheses: Sequence[Hypotheses]) -> list[dict[str, Any]]:
         """For each of a matching's photos, its fields of `Why`."""
@@ -100,10 +114,11 @@ class Scorer:
 
     def _matches(self, number: int, rows: Array, objects: Objects, odds: Array | None) -> list[Match]:
         unary, sought, found = self.unary[number], self.sketch.objects[number], rows[rows >= 0]
+        number = number if sought.copy_of is None else sought.copy_of
         matches = [Match(number, sought.name, sought.need, word=sought.is_word)] * len(rows)
         facts, is_placed = objects.facts[found], sought.box is not None and sought.weight
         degrees = unary.degrees(facts, None if odds is None else odds[found])
-        consistency = CONSISTENCIES[facts["consistency"]] * (sought.key is not None)
+        consistency = CONSISTENCIES[facts["consistency"]] * sought.is_labelled
         table = np.column_stack([*degrees, consistency, unary.place_degree(facts), boxes(facts)]).round(3)
         for photo, atoms, detection, row in zip(
             np.flatnonzero(rows >= 0),
@@ -130,16 +145,23 @@ def _pairs(sketch: Sketch) -> Array:
             codes = quantise(np.append(one.box, one.box.reshape(2, 2).mean(axis=0)), FRACTIONS)
             row["left"], row["top"], row["right"], row["bottom"], row["centre_x"], row["centre_y"] = codes
     others = max(1, sum(one.weight > 0 for one in objects) - 1)
-    weight = (w.DRAWN + w.DRAWN_ALONE * max(0, 1 - 2 * sketch.exactness)) * 2 / others
+    alone = w.DRAWN_ALONE * max(0, 1 - 2 * sketch.exactness)
     for (i, one), (j, other) in combinations(enumerate(objects), 2):
         # A window is a part of its building, and a cloud of the sky, so those may share atoms.
         pairs[i, j]["exclusive"] = one.name not in other.ancestors and other.name not in one.ancestors
-        pairs[i, j]["halved"] = w.HALVED * one.is_twin(other)
-        if one.box is not None and other.box is not None:
+        pairs[i, j]["halved"] = (
+            w.RECOUNTED
+            if other.copy_of is not None and other.copy_of in (i, one.copy_of)
+            else w.HALVED * one.is_twin(other)
+        )
+        if one.box is not None and other.box is not None and (one.box != other.box).any():
+            weight = (w.DRAWN * (one.is_drawn and other.is_drawn) + alone) * 2 / others
             pairs[i, j]["drawn"] = weight * min(one.weight, other.weight)
             pairs[i, j]["directions"] = directions(drawn[i], drawn[j])
     for link in sketch.links:
         (i, j), relation = sorted([link.subject, link.object]), RELATIONS.index(link.relation)
-        cost = w.STATED * min(objects[i].weight, objects[j].weight)
+        cost = (w.CONTACT if link.relation in CONTACTS else w.STATED) * min(
+            objects[i].weight, objects[j].weight
+        )
         pairs[i, j]["stated"][relation if i == link.subject else CONVERSE[relation]] += cost
     return pairs

@@ -3,15 +3,15 @@
 import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from ..arrays import Array
-from ..query.request import Need
+from ..query.request import Need, Stated
 from ..recognition.parts import box_mask
 from ..recognition.pattern import Detector
-from ..recognition.rules import Relation
 from . import weights
 
 CELLS = 32  # To a side, of the grid that drawings are laid on.
@@ -40,10 +40,25 @@ class QueryObject:
     is_word: bool = False  # Its detector stands for a name that the library lacks.
     box: Array | None = None  # None for anywhere.
     outline: Array | None = None
+    is_rough: bool = False  # Only its middle has to lie in the box.
+    size: Literal["small", "large"] | None = None
+    count: int = 1  # It and its copies.
+    is_counted: bool = False  # The photo has no more than those.
+    emphasis: float = 1.0
+    copy_of: int | None = None  # The place in the sketch of the object that it repeats.
+    any_of: Array | None = None  # For empty space, in place of a key: those of all that would fill it.
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.box is not None and not self.is_rough
+
+    @property
+    def is_labelled(self) -> bool:
+        return self.key is not None or self.any_of is not None
 
     @property
     def weight(self) -> float:
-        return {"required": 1.0, "optional": weights.OPTIONAL, "forbidden": 0.0}[self.need]
+        return {"required": 1.0, "optional": weights.OPTIONAL, "forbidden": 0.0}[self.need] * self.emphasis
 
     def is_twin(self, other: "QueryObject") -> bool:
         """Whether both are things of one kind. A colour is no thing, so two boxes of it may lie on one wall."""
@@ -79,8 +94,12 @@ class Link:
     """A stated relation between two query objects, by their places in the sketch."""
 
     subject: int
-    relation: Relation
+    relation: Stated
     object: int
+
+    def mirrored(self) -> "Link":
+        turned: dict[Stated, Stated] = {"left of": "right of", "right of": "left of"}
+        return Link(self.subject, turned.get(self.relation, self.relation), self.object)
 
 
 @dataclass(frozen=True)
@@ -90,16 +109,22 @@ class Sketch:
     exactness: float = 0.5
     certainty: float = 0.5
     is_mirrored: bool = False
+    is_alone: bool = False  # Nothing else is sought, so a photo that has none of its objects scores 0.
 
     def mirrored(self) -> "Sketch":
-        turned: dict[Relation, Relation] = {"left of": "right of", "right of": "left of"}
-        links = [Link(k.subject, turned.get(k.relation, k.relation), k.object) for k in self.links]
-        return Sketch([one.mirrored() for one in self.objects], links, self.exactness, self.certainty, True)
+        objects, links = [one.mirrored() for one in self.objects], [one.mirrored() for one in self.links]
+        return dataclasses.replace(self, objects=objects, links=links, is_mirrored=True)
+
+    @property
+    def even(self) -> float:
+        """The cost of a photo that is as likely a match as not."""
+        placed = sum(one.weight for one in self.objects if one.is_drawn) * min(1, 2 * self.exactness)
+        return weights.EVEN_LABEL * sum(one.weight for one in self.objects) + weights.EVEN_PLACE * placed
 
     @cached_property
     def left_out(self) -> float:
         """The cost of a large object that isn't drawn. The more of the frame is drawn on, the odder that is."""
-        drawn = (one for one in self.objects if one.box is not None and one.weight)
+        drawn = (one for one in self.objects if one.is_drawn and one.weight)
         masks = [one.mask * (weights.THINGS_COVER if one.is_thing else 1) for one in drawn]
         return (
             weights.LEFT_OUT

@@ -36,26 +36,31 @@ class UnaryCost:
         # A window's regions are accounted for by its building, if that is drawn too.
         is_part = any(other.name in sought.ancestors and other.weight for other in sketch.objects)
         self._credit = sketch.left_out * (not is_part)
-        self._hollow = w.HOLLOW * np.log(w.FILL * sought.mask.mean() / AREAS).clip(0, 3)
+        self._hollow = sought.is_drawn * w.HOLLOW * np.log(w.FILL * sought.mask.mean() / AREAS).clip(0, 3)
         self._distances = (
             NO_TABLE if sought.colour is None else _shade_distances(tuple(sought.colour.tolist()))
         )
 
         self._bytes = by_byte = np.zeros((6, 256), np.float32)
-        by_byte[BY_SIZE] = max(0, 1 - exact) * w.FAINT * np.log1p(w.PROMINENT / AREAS) + exact * self._hollow
+        by_byte[BY_SIZE] = (
+            max(0, 1 - exact * sought.is_drawn) * _size_cost(sought.size) + exact * self._hollow
+        )
         by_byte[BY_CUT], by_byte[BY_SCATTER] = w.CUT * FRACTIONS, w.SCATTERED * FRACTIONS
-        if sought.key is not None:  # Belief is possibility at a certainty of 0, and necessity at 1.
+        if sought.is_labelled:  # Belief is possibility at a certainty of 0, and necessity at 1.
             by_byte[BY_ODDS] = _doubt(ODDS)
             by_byte[BY_NECESSITY] = -w.BELIEF * np.log(1 - sketch.certainty * (1 - FRACTIONS).clip(max=0.999))
             by_byte[BY_CONSISTENCY] = w.CONSISTENCY * np.maximum(-CONSISTENCIES, 0)
-        if sought.is_thing and sought.box is not None:
+        if sought.is_thing and sought.is_drawn:
             by_byte[[BY_ODDS, BY_NECESSITY]] *= w.THINGS_BELIEF
         self._tables = tables = np.zeros((5, LEVELS), np.float32)
         if sought.box is not None:
-            tables[ACROSS], tables[DOWN] = _span_errors(*sought.box[::2]), _span_errors(*sought.box[1::2])
+            errors = _zone_errors if sought.is_rough else _span_errors
+            tables[ACROSS], tables[DOWN] = errors(*sought.box[::2]), errors(*sought.box[1::2])
             tables[BY_ERROR] = exact * _student(STEPS / PER_ERROR, w.THINGS_TAIL if sought.is_thing else None)
         if sought.colour is not None:
-            tables[BY_COLOUR] = _doubt(_colour_odds(STEPS / LEVELS))
+            wrong = _doubt(_colour_odds(STEPS / LEVELS))
+            is_thing = sought.is_labelled or sought.prototype or sought.detector
+            tables[BY_COLOUR] = wrong / np.hypot(1, wrong / w.WRONG_COLOUR) if is_thing else wrong
         if sought.prototype or sought.detector:
             tables[BY_PROTOTYPE] = _doubt((STEPS - LEVELS / 2) / PER_ODDS)
 
@@ -82,7 +87,7 @@ class UnaryCost:
         if self.sought.colour is not None:
             distances = self._distances[facts["shade"]] + MOTTLES[facts["mottle"]]
             possibility = possibility * sigmoid(_colour_odds(distances))
-        if self.sought.key is None:
+        if not self.sought.is_labelled:
             return possibility, possibility
         possibility = possibility * sigmoid(ODDS[facts["odds"]])
         return possibility, possibility * FRACTIONS[facts["necessity"]]
@@ -99,8 +104,8 @@ class UnaryCost:
         """How far each object is a forbidden one. Certainly absent means impossible, so certainty turns round."""
         possibility, necessity = self.degrees(facts, odds)
         belief = necessity + self._certainty * (possibility - necessity)
-        given = possibility / (1 if self.sought.key is None else sigmoid(ODDS[facts["odds"]]))
-        is_it = (given >= 0.5) & (facts["is_label"] | (self.sought.key is None))
+        given = possibility / (sigmoid(ODDS[facts["odds"]]) if self.sought.is_labelled else 1)
+        is_it = (given >= 0.5) & (facts["is_label"] | (not self.sought.is_labelled))
         present = np.where(is_it, w.LABELLED + (1 - w.LABELLED) * belief, belief)
         present *= np.minimum(AREAS[facts["size"]] / w.NOTICEABLE, 1)
         if (box := self.sought.box) is not None:  # A large object may hold the whole of a small drawing.
@@ -134,6 +139,13 @@ def _doubt(odds: Array) -> Array:
     return np.asarray(w.BELIEF * np.log1p(np.exp(-odds)) + w.DISTANCE * np.log1p(np.exp(-odds / 2)))
 
 
+def _size_cost(size: str | None) -> Array:
+    """For each of AREAS, where no box says how large the object is."""
+    if size is None:
+        return np.asarray(w.FAINT * np.log1p(w.PROMINENT / AREAS))
+    return np.asarray(w.SIZED * np.log(w.LARGE / AREAS if size == "large" else AREAS / w.SMALL).clip(min=0))
+
+
 def _colour_odds(squared_distances: Array) -> Array:
     return np.asarray(w.COLOUR_ODDS - w.COLOUR_SLOPE * np.sqrt(squared_distances))
 
@@ -159,6 +171,13 @@ def _span_errors(start: float, end: float) -> Array:
         for a, b in meant
     ]
     return np.asarray(np.min(errors, axis=0).ravel())
+
+
+def _zone_errors(start: float, end: float) -> Array:
+    """The same, for a middle that should lie well within a span. The frame is no limit."""
+    middle, margin = (EDGES[:, None] + EDGES) / 2, (end - start) / 4
+    before, beyond = (start > RIM) * (start + margin - middle), (end < 1 - RIM) * (middle - end + margin)
+    return np.asarray((np.maximum(before, beyond).clip(min=0).ravel() / w.ZONE_SPREAD) ** 2)
 
 
 def _student(squared_errors: Array, tail: float | None = None) -> Array:

@@ -31,11 +31,12 @@ COLOUR_ODDS = 3.4  # The log-odds that the very colour is the one remembered...
 COLOUR_SLOPE = 13.0  # ...and what they lose for each unit of distance.
 
 # Sketches. Set.
-TEMPERATURE = 5.0  # A mean cost of this much scores 1/e, which makes a good match score about 0.8.
+TEMPERATURE = 5.0  # A place that costs this much is reported as a degree of 1/e.
 MISSING = 7.5  # For no object at all. Any object costs less, however badly it is placed.
 OPTIONAL = 0.3  # An optional object's weight, beside a required one's.
 CONSISTENCY = 0.2  # For a label that the rest of the photo wholly speaks against.
 STATED = 6.0  # For a stated relation that fails: nearly as bad as a missing object.
+CONTACT = 2.0  # For one of contact or depth, which boxes tell less surely.
 DRAWN = 0.5  # For a relation between two boxes that fails...
 DRAWN_ALONE = 5.0  # ...and this much more where places don't count.
 HALVED = 5.0  # For two objects of one kind that are really one, cut in two...
@@ -44,6 +45,27 @@ PLAINLY = 0.5  # The lead of above over below that is wholly above. Half of a sk
 SHAPE = 4.0  # For an object that shares nothing with a drawn outline.
 FAINT, PROMINENT = 0.45, 0.12  # For each factor of e by which an object with no place is smaller than this.
 LABELLED, NOTICEABLE = 0.8, 0.005  # A forbidden label is at least this present, unless smaller than this.
+FORBIDDEN = 12.0  # For each factor of e by which a forbidden object is less than surely absent.
+ZONE_SPREAD = 0.05  # How far a middle may lie outside the heart of a rough place, for an error of 1.
+SIZED, SMALL, LARGE = 1.2, 0.05, 0.3  # For each factor of e by which an area is above small, or below large.
+WRONG_COLOUR = 2.5  # The most that a thing's colour can cost. A wrong thing costs more.
+
+# Scores. Chosen on COCO's training photos, with `benchmarks/clues.py --split train`.
+STEEPNESS = 2.2  # Of a score beyond the even cost, for each square root of that. The noise of a sum grows so.
+EVEN_LABEL, EVEN_PLACE = (
+    3.4,
+    1.2,
+)  # What an object, and its drawn place, cost in a photo that only just matches.
+EVEN_LIKENESS = 0.4  # The similarity to an example that only just matches.
+RECOUNTED = 60.0  # In place of HALVED, for things that are counted.
+SURPLUS = 4.0  # About this times the possibility of one thing too many.
+BESIDE_TEXT = 0.6  # The weight of a sketch beside a text.
+SAID = (
+    1.5  # An object that the text names too weighs this, over the text's words, unless more is asked of it.
+)
+EXAMPLE, RIGHT_MARKS = 4.0, 1.0  # The weights of examples, and of photos that are marked right.
+LAYOUT = 2.0  # The weight of the mean cost of an example's objects, at a `layout` of 1.
+CONTRAST, PEERS = 6.0, 3  # For each unit by which a wrong photo is nearer than so many of the best hits.
 
 # Region embeddings. Chosen on MSRC's training photos.
 ALIKE = 0.6  # The cosine at which two objects are as likely one kind as not.
@@ -64,11 +86,13 @@ SAME = 0.9  # From this similarity to 1 the corrections fade out, so that the sa
 ROCCHIO = 0.3  # How far the query moves away from the negative examples.
 NEGATIVE_MARGIN = 0.05  # A photo loses once a negative is within this of being its nearest example...
 NEGATIVE_REACH = 0.25  # ...and this much further on, it scores half.
-NEUTRAL = 0.35  # The similarity of photos that have nothing much in common.
 
-# Texts, in SigLIP's cosines. Set: a photo that a text describes has about 0.11, and an unrelated one 0.01.
-FITS, AVOIDED = 0.065, 0.05  # Where the score for a text, and for an avoided word, is one half.
-TEXT_STEP = 0.02  # One unit of log-odds.
+# Texts, in SigLIP's cosines. Chosen with the scores.
+TEXT_SLOPE = 80.0  # Log-odds for each unit of cosine.
+COMMONPLACE = 0.6  # The share of the mean text that is taken off a text. Some photos are near to any word.
+EVEN_COSINE, VAGUENESS = 0.062, 0.8  # A photo just matches here, plus this share of the mean photo's cosine.
+EVEN_TEXT = 12.0  # The cost of that, so that the best matches of all cost little.
+SHUNNED = 3.0  # The weight of a word to avoid, where there is no text.
 
 # Texts. Chosen on training photos.
 AVOIDANCE, AVOIDED_FROM = 1.5, -0.025  # Beside a text, an avoided word counts this much, from this cosine up.

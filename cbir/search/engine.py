@@ -1,7 +1,7 @@
 """From a query to a page of hits."""
 
-import math
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,14 +18,16 @@ from ..storage.state import State
 from .candidates import Candidates
 from .plan import Planner
 from .ranking import estimates, ranked
-from .terms import Terms
+from .terms import Terms, even_cost, score
 
 
 def search(session: Session, state: State, index: Index, query: Query) -> Page:
     if (end := query.offset + query.top) > MOST_RESULTS:
         raise BadInput(f"A search ranks at most {MOST_RESULTS:,} results, and offset + top is {end:,}.")
     snapshot = Snapshot(index, session, state.recipe, query.as_of)
-    terms = Planner(snapshot, state, query).terms()
+    planner = Planner(snapshot, state, query)
+    terms = planner.terms()
+    scored = partial(score, even=even_cost(terms))
     rough = estimates(terms)
     rough[[photo for photo in query.wrong if photo < len(rough)]] = np.inf
     candidates = Candidates(snapshot, rough, query.filters, state.library)
@@ -33,7 +35,7 @@ def search(session: Session, state: State, index: Index, query: Query) -> Page:
     wanted = min(end, query.best or end) if query.sort == "score" else query.best or query.top
     found: list[tuple[float, int]] = []
     for tier in ranked(terms, candidates):
-        good = [pair for pair in tier if _score(pair[0]) >= query.min_score]
+        good = [pair for pair in tier if scored(pair[0]) >= query.min_score]
         found += good[: wanted - len(found)]
         if len(found) == wanted or len(good) < len(tier):
             break
@@ -42,18 +44,14 @@ def search(session: Session, state: State, index: Index, query: Query) -> Page:
         page, more = sorted(found[query.offset :]), len(found) == end < (query.best or MOST_RESULTS)
     else:
         page, more = _by_date(session, found, query.sort == "newest")[query.offset : end], len(found) > end
-    coverage = session.value("coverage") if query.text or query.avoid else None
-    return Page(_hits(session, query, terms, page), snapshot.as_of, more, coverage)
+    hits = _hits(session, query, terms, {photo: scored(cost) for cost, photo in page})
+    coverage = session.value("coverage") if planner.understood.text or planner.understood.avoid else None
+    return Page(hits, snapshot.as_of, more, coverage, planner.understood, planner.ignored)
 
 
-def _score(cost: float) -> float:
-    return round(min(math.exp(-cost), 1), 6)
-
-
-def _hits(session: Session, query: Query, terms: Terms, page: list[tuple[float, int]]) -> list[Hit]:
-    scores = {photo: _score(cost) for cost, photo in page}
+def _hits(session: Session, query: Query, terms: Terms, scores: dict[int, float]) -> list[Hit]:
     whys: dict[int, dict[str, Any]] = {photo: {} for photo in sorted(scores)}
-    for _, term in terms if page else []:
+    for _, term in terms if scores else []:
         for why, fields in zip(whys.values(), term.explain(np.array(list(whys))), strict=True):
             why |= fields
     photos = as_found_in(load_photos(session, list(scores)), query.filters.folder)

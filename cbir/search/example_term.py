@@ -1,5 +1,6 @@
 """The term of whole photos as examples, positive or negative."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -14,6 +15,7 @@ from ..query.request import Balance
 from ..recognition.detectors import word_numbers
 from ..scoring import weights
 from ..scoring.examples import BLOCKS, Examples, Neighbourhood, balanced
+from ..storage.session import Session
 from ..storage.vectors import load_vectors
 
 
@@ -23,15 +25,24 @@ def joined(descriptors: Array, embeddings: Array) -> Array:
     return np.hstack([descriptors, unit(embeddings - shared)])
 
 
+def load_joined(session: Session, ids: Array, width: int) -> Array:
+    """Photos' descriptors, or if `width` is greater than theirs, their `joined` vectors."""
+    descriptors = load_vectors(session, "descriptor", ids)
+    return (
+        descriptors if width == SIZE else joined(descriptors, load_vectors(session, "image_embedding", ids))
+    )
+
+
 class ExampleTerm:
+    is_bound, even = False, -math.log(weights.EVEN_LIKENESS)
+
     def __init__(
         self, index: Snapshot, positives: Array, negatives: Array, balance: Balance, is_alone: bool
     ) -> None:
         """The examples are rows of descriptors, or of `joined` vectors."""
-        self._index, self._mean = index, positives.sum(axis=0) / max(len(positives), 1)
+        self._index, self._mean = index, positives.mean(axis=0)
         self._scale = balanced(balance, positives.shape[1] - SIZE)
         self._examples = Examples(positives * self._scale, negatives * self._scale)
-        self.is_bound = not len(positives)  # Negatives alone only add to a cost, so 0 bounds theirs.
         self._copies: dict[int, float] = {}
         self._only_copies, self._is_alone = False, is_alone
 
@@ -44,8 +55,6 @@ class ExampleTerm:
             self._copies = find_copies(session, descriptor * scale, thumbnail(), ids.tolist(), nearest, only)
 
     def estimates(self) -> Array:
-        if self.is_bound:
-            return np.zeros(self._index.size, np.float32)
         if self._only_copies:
             costs = np.full_like(self._distances, np.inf)
         elif self._is_alone:  # Only their order counts.
@@ -57,8 +66,6 @@ class ExampleTerm:
 
     def costs(self, ids: Array) -> Array:
         photos = self._vectors(ids) * self._scale
-        if self.is_bound:
-            return np.asarray(-np.log(self._examples.allowed(photos)))
         scores = self._examples.scores(photos, self._around)
         if self._copies:
             scores = np.array(
@@ -67,8 +74,6 @@ class ExampleTerm:
         return np.asarray(-np.log(scores + 1e-30))
 
     def explain(self, ids: Array) -> list[dict[str, Any]]:
-        if self.is_bound:
-            return [{} for _ in ids]
         vectors = self._vectors(ids)
         cosines = np.stack([vectors[:, block] @ self._mean[block] for block in BLOCKS.values()], axis=1)
         return [
@@ -98,8 +103,6 @@ class ExampleTerm:
         return ids, self._loaded(ids)
 
     def _vectors(self, ids: Array) -> Array:
-        if self.is_bound:
-            return self._loaded(ids)
         held, vectors = self._neighbours
         rows = np.searchsorted(held, ids).clip(max=len(held) - 1)
         found, is_new = vectors[rows], held[rows] != ids
@@ -107,7 +110,4 @@ class ExampleTerm:
         return np.asarray(found)
 
     def _loaded(self, ids: Array) -> Array:
-        descriptors = load_vectors(self._index.session, "descriptor", ids)
-        if len(self._scale) == SIZE:
-            return descriptors
-        return joined(descriptors, load_vectors(self._index.session, "image_embedding", ids))
+        return load_joined(self._index.session, ids, len(self._scale))

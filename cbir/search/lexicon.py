@@ -1,6 +1,7 @@
 """What a collection makes of the words in a query, or why it can't."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..index.cache import Snapshot
 from ..models import siglip
 from ..recognition import names
 from ..recognition.pattern import Pattern
-from ..recognition.words import word_pattern
+from ..recognition.words import broader_name, word_pattern
 from ..storage.state import State
 
 TURN_ON = "Run `cbir words enable`, or press “Turn on words” on the Words page"
@@ -20,18 +21,29 @@ class Lexicon:
     def __init__(self, index: Snapshot, state: State) -> None:
         self._session, self._state, self._as_of = index.session, state, index.as_of
 
+    @cached_property
+    def _setting(self) -> tuple[bool | None, str | None]:
+        """Whether the model is ready, or None with words off; and what went wrong with it."""
+        ready, problem = next(iter(self._session.rows("words")), (None, None))
+        return ready, problem
+
     @property
-    def is_on(self) -> bool:
-        return bool(self._session.value("has_words"))
+    def has_texts(self) -> bool:
+        return bool(self._setting[0])
+
+    @property
+    def has_words(self) -> bool:
+        """Whether any word can be an object."""
+        return self.has_texts and self._state.recipe.encoder == "dinov2"
 
     @property
     def covers_all(self) -> bool:
-        return self.is_on and not self._session.value("lacks_embeddings", as_of=self._as_of)
+        return self.has_texts and not self._session.value("lacks_embeddings", as_of=self._as_of)
 
     def text_embeddings(self, texts: Sequence[str]) -> Array:
         if not texts:
             return np.zeros((0, siglip.WIDTH), np.float32)
-        ready, problem = next(iter(self._session.rows("words")), (None, None))
+        ready, problem = self._setting
         if ready is None:
             raise BadInput(f"Search by text is off. {TURN_ON}.")
         if not ready:
@@ -50,9 +62,16 @@ class Lexicon:
 
     def word(self, word: str) -> Pattern:
         """For a word that the library lacks."""
-        if not self.is_on:
-            raise NotFound(f"{self._state.library.unknown(word)} With words on, any word will do. {TURN_ON}.")
-        if self._state.recipe.encoder != "dinov2":
-            raise NotFound(f"{self._state.library.unknown(word)} Other words need `--encoder dinov2`.")
         word = names.valid(word)
         return word_pattern(word, self.text_embeddings([word])[0])
+
+    def unknown(self, words: Sequence[str]) -> NotFound:
+        """For a query that has nothing left, once these words are ignored."""
+        ready, unknown = self._setting[0], self._state.library.unknown(" ".join(words))
+        if kind := broader_name(words[-1], self._state.library):
+            unknown = NotFound(f"No pattern is called {words[-1]!r}. Did you mean {kind!r}?")
+        if ready is None:
+            return NotFound(f"{unknown} With words on, any word will do. {TURN_ON}.")
+        if not ready:
+            return NotFound(f"{unknown} Other words work once their model is here.")
+        return unknown if self.has_words else NotFound(f"{unknown} Other words need `--encoder dinov2`.")

@@ -8,6 +8,7 @@ from ..arrays import Array
 from ..index.cache import Snapshot
 from ..scoring.text import TextCost
 from ..storage.vectors import load_products
+from .terms import score
 
 
 class TextTerm:
@@ -16,23 +17,23 @@ class TextTerm:
     def __init__(
         self, index: Snapshot, cost: TextCost, is_shown: bool = False, is_alone: bool = False
     ) -> None:
-        """A photo that waits for its image embedding counts as unrelated, or is no hit if the term `is_alone`."""
-        self._index, self._cost, self._is_shown, self._is_alone = index, cost, is_shown, is_alone
+        """A photo that waits for its image embedding has the even cost, or is no hit if the term `is_alone`."""
+        self._index, self._cost, self._is_shown = index, cost, is_shown
+        self.even, self._unread = cost.even, np.inf if is_alone else cost.even
 
     def estimates(self) -> Array:
-        missing = np.nan if self._is_alone else 0
-        cosines = np.stack(
-            [self._index.products("image_embedding", one, missing) for one in self._cost.directions]
-        )
-        return np.asarray(np.fmin(self._cost.of_cosines(cosines), np.inf))
+        cosines = [self._index.products("image_embedding", one, 0) for one in self._cost.directions]
+        return self._of_cosines(np.stack(cosines))
 
     def costs(self, ids: Array) -> Array:
-        cosines = [
-            load_products(self._index.session, "image_embedding", ids, one) for one in self._cost.directions
-        ]
-        return self._cost.of_cosines(np.stack(cosines))
+        session = self._index.session
+        cosines = [load_products(session, "image_embedding", ids, one) for one in self._cost.directions]
+        return self._of_cosines(np.stack(cosines))
 
     def explain(self, ids: Array) -> list[dict[str, Any]]:
         if not self._is_shown:
             return [{} for _ in ids]
-        return [{"text": round(fit, 3)} for fit in np.exp(-self.costs(ids)).tolist()]
+        return [{"text": round(score(cost, self.even), 3)} for cost in self.costs(ids).tolist()]
+
+    def _of_cosines(self, cosines: Array) -> Array:
+        return np.where(cosines[0] == 0, np.float32(self._unread), self._cost.of_cosines(cosines))

@@ -2,21 +2,15 @@
 
 import dataclasses
 import json
-import re
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import combinations
 from typing import Any
 
-from ..errors import BadInput
-from ..query.phrases import Clause, clauses
+from ..query.tokens import spelt, tokens
 from ..recognition.library import Library
 from ..recognition.names import folded, stem
 from ..recognition.pattern import Pattern
 from ..storage.session import Session
 
 NAME_FIELDS = {"label", "subject", "object", "present", "absent"}  # Of a query, at any depth.
-MOST_MENTIONS = 10  # Of moved names in one phrase. Their subsets are tried.
 
 
 def rename_annotations(session: Session, pattern: Pattern, new_name: str) -> None:
@@ -64,39 +58,14 @@ class Move:
         if isinstance(value, str) and field in NAME_FIELDS:
             return self.name(value)
         if isinstance(value, str) and field == "relations":
-            return "".join(map(self._phrase, re.split(r"([,;\r\n])", value)))
+            return self._phrase(value)
         return value
 
     def _phrase(self, text: str) -> str:
-        """The same word may be a name in one place and part of another name elsewhere, so the parser decides."""
-        with suppress(BadInput):
-            read = list(clauses(text, self.before))
-            moves = dict(self._moved(thing) for clause in read for thing in clause.things)
-            if moves := {old: new for old, new in moves.items() if old != new}:
-                wanted = [self._translated(clause) for clause in read]
-                for candidate in _substitutions(folded(text), moves):
-                    with suppress(BadInput):
-                        if list(clauses(candidate, self.after)) == wanted:
-                            return " " * text.startswith(" ") + candidate
-        return text
-
-    def _moved(self, thing: str) -> tuple[str, str]:
-        """The name in a thing, which may follow a colour, and what to write for it."""
-        name = thing if self.before.members(thing) else thing.partition(" ")[2]
-        return name, folded(self.name(name))
-
-    def _translated(self, clause: Clause) -> Clause:
-        moved = ((thing, *self._moved(thing)) for thing in clause.things)
-        return dataclasses.replace(
-            clause, things=[thing.removesuffix(old) + new for thing, old, new in moved]
-        )
-
-
-def _substitutions(text: str, moves: dict[str, str]) -> Iterator[str]:
-    """The text with all of its mentions of these names replaced, and then with ever fewer."""
-    names = "|".join(map(re.escape, sorted(moves, key=len, reverse=True)))
-    pieces = re.split(rf"(?<!\w)({names})(?!\w)", text)
-    mentions = range(1, len(pieces), 2)
-    for count in range(len(mentions), 0, -1) if len(mentions) <= MOST_MENTIONS else [len(mentions)]:
-        for chosen in combinations(mentions, count):
-            yield "".join(moves[piece] if n in chosen else piece for n, piece in enumerate(pieces))
+        """The same word may be a name in one place and part of another name elsewhere, so the tokens decide."""
+        found = tokens(text, self.before)
+        words = [
+            self.name(token.text) if token.tag == "name" and not token.value else token.text
+            for token in found
+        ]
+        return text if words == [token.text for token in found] else spelt(words)

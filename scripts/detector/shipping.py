@@ -82,7 +82,18 @@ def ship_names(prototypes, biases, slope):
         "line": [slope, mean_bias],
         "spare_texts": texts[~is_kept],
     }
-    spare = [one.name for one in NAMES if one.name not in kept]
     np.savez_compressed(
-        STARTER / "words.npz", spare_names=spare, **{k: np.float16(v) for k, v in numbers.items()}
+        STARTER / "words.npz", **spare(kept), **{k: np.float16(v) for k, v in numbers.items()}
     )
+
+
+def spare(kept):
+    """The names that were dropped, and for their spellings, the nearest ancestor that wasn't."""
+    dropped = [one for one in NAMES if one.name not in kept]
+    ancestors = [
+        (word, next(name for name in lineage(one.name) if name in kept))
+        for one in dropped
+        if kept & set(lineage(one.name))
+        for word in (one.name, *one.synonyms)
+    ]
+    return {"spare_names": [one.name for one in dropped], "spare_kinds": ancestors}

@@ -1,5 +1,7 @@
 """Search against brute force, on a few thousand synthetic photos."""
 
+from typing import get_args
+
 import numpy as np
 import pytest
 from conftest import opened
@@ -10,13 +12,15 @@ from synthetic import ADD_SOURCE, BATCH, Originals, add_batch
 
 from cbir.index.cache import Snapshot
 from cbir.query.parsing import parse_query
+from cbir.recognition.rules import Relation
 from cbir.scoring import weights
-from cbir.scoring.assignment import RELATIONS
 from cbir.search import ranking
 from cbir.search.plan import Planner
+from cbir.search.terms import even_cost, score
 
 IDS = np.arange(1, 15 + 24 * BATCH)
 
+RELATIONS = [*get_args(Relation), "on", "behind", "touching"]
 fractions = st.sampled_from([0, 1, 0.5]) | st.floats(0, 1)
 spans = st.tuples(st.integers(0, 9), st.integers(1, 10)).map(lambda s: (s[0] / 10, min(sum(s), 10) / 10))
 boxes = st.tuples(spans, spans).map(lambda s: [s[0][0], s[1][0], s[0][1], s[1][1]])
@@ -29,6 +33,9 @@ kinds = st.fixed_dictionaries(
     {"label": st.sampled_from(MATERIALS)},
     optional={
         "colour": st.sampled_from(["green", "#8c5a46"]),
+        "roughly": st.booleans(),
+        "size": st.sampled_from(["small", "large"]),
+        "count": st.integers(1, 2),
         "need": st.sampled_from(["optional", "forbidden"]),
     },
 )
@@ -65,27 +72,32 @@ def large(new_database, filled_database, tmp_path_factory):
 
 
 def brute_force(photos, query):
-    """The index's estimate and the full cost of every photo."""
+    """The index's estimate, the full cost and the score of every photo."""
     with photos.database.transaction() as session:
         index = Snapshot(photos.index, session, photos.state.recipe)
         terms = Planner(index, photos.state, parse_query(query)).terms()
-        return ranking.estimates(terms)[IDS], ranking.costs(terms, IDS)
+        costs = ranking.costs(terms, IDS)
+        return (
+            ranking.estimates(terms)[IDS],
+            costs,
+            [score(cost, even_cost(terms)) for cost in costs.tolist()],
+        )
 
 
 @given(query=sketches)
 def test_a_bound_never_exceeds_the_full_cost(large, query):
-    bounds, costs = brute_force(large, query)
+    bounds, costs, _ = brute_force(large, query)
     assert (bounds <= costs + 1e-5).all()
 
 
 @given(query=sketches, filters=filters, top=st.sampled_from([5, 20, 90]))
 def test_a_search_by_labels_equals_brute_force(large, query, filters, top):
-    costs = brute_force(large, query)[1]
+    _, costs, scores = brute_force(large, query)
     passing = [photo.id for photo in large.search(filters=filters, top=10_000)]
     best = sorted(passing, key=lambda photo: (costs[photo - 1], photo))[:top]
     hits = large.search(**query, filters=filters, top=top)
     assert [hit.id for hit in hits] == best
-    assert [hit.score for hit in hits] == pytest.approx(np.exp(-costs[np.array(best, int) - 1]), abs=1e-6)
+    assert [hit.score for hit in hits] == pytest.approx([scores[photo - 1] for photo in best], abs=1e-6)
 
 
 def test_bounds_spare_most_photos_from_being_scored(large, monkeypatch):
@@ -112,12 +124,10 @@ def test_estimates_find_nearly_all_of_the_best(large, query):
 @pytest.mark.parametrize("query", ESTIMATED)
 def test_a_score_is_the_same_on_any_page_and_pages_never_overlap(large, query, monkeypatch):
     monkeypatch.setattr(ranking, "OVERSAMPLING", 0)  # So that good photos turn up late.
-    costs = brute_force(large, query)[1]
+    scores = brute_force(large, query)[2]
     hits = [hit for offset in range(0, 400, 50) for hit in large.search(**query, top=50, offset=offset)]
     assert len({hit.id for hit in hits}) == 400
-    assert [hit.score for hit in hits] == pytest.approx(
-        [np.exp(-costs[hit.id - 1]) for hit in hits], abs=1e-5
-    )
+    assert [hit.score for hit in hits] == pytest.approx([scores[hit.id - 1] for hit in hits], abs=1e-5)
 
 
 def test_a_change_of_weight_leaves_no_index_stale(large, monkeypatch):

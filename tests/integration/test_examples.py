@@ -47,7 +47,8 @@ def test_feedback_moves_the_ranking(photos, ids):
         {hit.id: hit.score for hit in photos.search(relations="sky", wrong=w)}
         for w in ([], [ids["wall-left"]])
     ]
-    assert sketched[1][ids["wall-right"]] < sketched[0][ids["wall-right"]] / 2
+    loss = {name: sketched[0][ids[name]] - sketched[1][ids[name]] for name in ("wall-right", "pagoda")}
+    assert loss["wall-right"] > 0.1 > loss["pagoda"]
 
 
 def test_the_balance_chooses_what_likeness_means(photos):

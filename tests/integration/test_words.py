@@ -69,7 +69,6 @@ def test_an_example_uses_image_embeddings_once_every_photo_has_one(words_on, ids
     ("query", "cause"),
     [
         ({"text": " "}, "empty"),
-        ({"avoid": "cat"}, "only says what is wrong"),
         ({"text": "x" * 1001}, "1000"),
         ({"text": "a", "avoid": "a,b,c,d,e,f,g,h,i"}, "at most 8"),
     ],

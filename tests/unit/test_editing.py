@@ -137,7 +137,7 @@ def test_a_former_name_finds_its_pattern_until_another_takes_it():
     [
         ("No Roads", "no lane"),
         ("sky above road,  road sign beside a road", "sky above lane, road sign beside a lane"),
-        ("Sky ABOVE tree; grey road on the left", "Sky ABOVE tree; grey lane on the left"),
+        ("Sky ABOVE tree; grey road on the left", "sky above tree; grey lane on the left"),
         ("road sign and railroad", "road sign and railroad"),
     ],
 )

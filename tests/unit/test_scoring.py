@@ -8,7 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cbir.recognition.facts import BOX, FRACTIONS, facts_type, quantise
-from cbir.scoring.assignment import PAIR, RELATIONS, _pair_cost, assign, directions, stated_degree
+from cbir.scoring.assignment import (
+    CONVERSE,
+    DIRECTIONS,
+    PAIR,
+    RELATIONS,
+    _pair_cost,
+    assign,
+    directions,
+    stated_degree,
+)
 
 
 def thing(box, atoms=0, neighbours=0):
@@ -45,7 +54,29 @@ def test_directions_add_up_to_one_and_turn_round(seed):
 )
 def test_plain_relations_to_a_lake(box, neighbours, holds):
     one, lake = thing(box, 0b1, neighbours)[0], thing([0, 0.5, 1, 1], 0b10)[0]
-    assert {name for n, name in enumerate(RELATIONS) if stated_degree(one, lake, n, 0.5) > 0.9} == holds
+    assert {name for n, name in enumerate(DIRECTIONS) if stated_degree(one, lake, n, 0.5) > 0.9} == holds
+
+
+@pytest.mark.parametrize(
+    ("box", "holds"),
+    [
+        ([0.4, 0.3, 0.6, 0.52], {"on", "touching", "behind"}),
+        ([0.4, 0.6, 0.6, 0.7], {"on", "touching", "in front of", "behind"}),  # Its box doesn't tell.
+        ([0.0, 0.6, 0.22, 1.0], {"touching", "in front of"}),
+        ([0.4, 0.0, 0.6, 0.2], {"behind"}),
+    ],
+)
+def test_contacts_with_a_table(box, holds):
+    one, table = thing(box)[0], thing([0.2, 0.5, 0.8, 0.9])[0]
+    found = {name for n, name in enumerate(RELATIONS) if stated_degree(one, table, n, 0.5) > 0.8}
+    assert found - set(DIRECTIONS) == holds
+
+
+@given(st.integers(0, 2**32), st.integers(0, len(RELATIONS) - 1))
+def test_a_relation_holds_as_far_as_its_converse_does(seed, relation):
+    one, other = some_things(np.random.default_rng(seed), 2)
+    forth, back = stated_degree(one, other, relation, 0.5), stated_degree(other, one, CONVERSE[relation], 0.5)
+    assert 0 <= forth <= 1 and forth == pytest.approx(back)
 
 
 @given(st.integers(0, 2**32), st.integers(1, 4))
@@ -59,7 +90,7 @@ def test_the_assignment_is_the_cheapest_of_all(seed, count):
     pairs["exclusive"], pairs["firmly"], pairs["plainly"] = random.random(pairs.shape) < 0.7, 0.3, 0.5
     pairs["halved"], pairs["stated"] = (
         random.random(pairs.shape),
-        3 * (random.random((count, count, 7)) < 0.15),
+        3 * (random.random((count, count, len(RELATIONS))) < 0.15),
     )
 
     def cost(rows):

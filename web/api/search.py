@@ -7,6 +7,7 @@ from typing import Any
 
 from flask import Response, request
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from cbir.description import Description, Object, Outline, Region
 from cbir.errors import NotFound
@@ -23,7 +24,7 @@ from .routing import parsed, route
 MOST_STACKED = 500
 
 
-class Results(Page, frozen=True):
+class Results(Page, frozen=True, kw_only=True):
     stacks: list[list[int]]
 
 
@@ -62,7 +63,7 @@ def search() -> Results | Response:
     if request.args.get("format") == "csv":
         return _as_csv(page.results)
     stacks = collection().stacks(page.results[:MOST_STACKED]) if request.args.get("stacks") else []
-    return Results(page.results, page.as_of, page.more, page.coverage, stacks)
+    return Results(**asdict(page), stacks=stacks)
 
 
 @route("GET", PHOTO)
