@@ -52,6 +52,7 @@ class Status(msgspec.Struct, frozen=True):
     words_problem: str | None
     videos: int  # Among the other files.
     things_pending: int  # Photos that wait for the detector after an upgrade, or with words on, for OWL-ViT.
+    library_version: int  # It changes with the library.
 
 
 class Label(msgspec.Struct, frozen=True):

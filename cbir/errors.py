@@ -4,6 +4,14 @@
 class CbirError(Exception):
     """Something that the user can put right."""
 
+    def __init__(self, message: str, in_terminal: str = "") -> None:
+        """`in_terminal` is advice that is of no use in a browser."""
+        super().__init__(message, in_terminal)
+        self.message = message
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, self.args))
+
 
 class BadInput(CbirError, ValueError):
     """A query, file or setting that can't be used as it stands."""

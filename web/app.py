@@ -74,7 +74,7 @@ def _refused(error: HTTPException) -> Response:
 
 def _failed(error: CbirError) -> Response:
     is_missing = isinstance(error, NotFound) and bool(request.view_args)
-    return _error(404 if is_missing else 400 if isinstance(error, BadInput) else 503, str(error))
+    return _error(404 if is_missing else 400 if isinstance(error, BadInput) else 503, error.message)
 
 
 def _error(status: int, message: str) -> Response:

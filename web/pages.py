@@ -8,9 +8,11 @@ from .context import PHOTO, collection
 
 pages = Blueprint("pages", __name__)
 
-PLAIN = ["words", "example", "sketch", "patterns", "pattern", "folders", "duplicates", "saved"]
+PLAIN = ["patterns", "pattern", "history", "folders", "duplicates", "saved"]
+_search_page = partial(render_template, "search.html")
 
-pages.add_url_rule("/", "gallery", partial(render_template, "gallery.html"))
+for _path in "/", "/words", "/example", "/sketch":  # Bookmarks may hold any of these.
+    pages.add_url_rule(_path, "search", _search_page)
 for _name in PLAIN:
     pages.add_url_rule(f"/{_name}", _name, partial(render_template, f"{_name}.html"))
 

@@ -1,16 +1,16 @@
 """The pictures on the pages. A photo is asked for by id, never by path."""
 
 import io
+import re
 from contextlib import suppress
-from pathlib import Path
 
 from flask import Blueprint, Response, abort, request, send_file
 
 from cbir.analysis.decode import decode, to_jpeg
 from cbir.errors import BadInput
-from cbir.recognition.names import tidy
 
 from . import uploads
+from .archive import file_name, zipped
 from .context import PHOTO, collection
 
 pictures = Blueprint("pictures", __name__)
@@ -18,6 +18,7 @@ pictures = Blueprint("pictures", __name__)
 PREVIEW_SIDE, SAMPLE_SIDE = 2048, 96
 BACKDROP = 0.5  # Of the photo.
 SAMPLE_SECONDS = 600
+MOST_ZIPPED = 2000
 
 
 @pictures.get(f"{PHOTO}/thumbnail")
@@ -37,10 +38,19 @@ def preview(photo_id: int) -> Response:
 
 @pictures.get(f"{PHOTO}/original")
 def original(photo_id: int) -> Response:
-    data, name = collection().original(photo_id), tidy(Path(collection().photo(photo_id).path).name)
-    return send_file(
-        io.BytesIO(data), "application/octet-stream", as_attachment=True, download_name=name or "photo"
-    )
+    data, name = collection().original(photo_id), file_name(collection().photo(photo_id))
+    return send_file(io.BytesIO(data), "application/octet-stream", as_attachment=True, download_name=name)
+
+
+@pictures.get("/photos.zip")
+def archive() -> Response:
+    """The files of the photos in `ids`, which commas separate."""
+    ids = request.args.get("ids", "")
+    if not re.fullmatch(rf"\d{{1,18}}(,\d{{1,18}}){{0,{MOST_ZIPPED - 1}}}", ids, re.ASCII):
+        raise BadInput(f"A zip takes the ids of 1 to {MOST_ZIPPED:,} photos, with commas between them.")
+    photos = [collection().photo(number) for number in dict.fromkeys(map(int, ids.split(",")))]
+    headers = {"Content-Disposition": "attachment; filename=photos.zip"}
+    return Response(zipped(collection(), photos), mimetype="application/zip", headers=headers)
 
 
 @pictures.get("/uploads/<name>")

@@ -17,9 +17,9 @@ KEPT = 50  # Examples, beside those of saved searches.
 SIDE = 1024
 
 
-def keep_example(data: bytes) -> str:
+def keep_example(data: bytes, file_name: str) -> str:
     """Keep a small copy with no metadata, and return its name."""
-    with naming(None):
+    with naming(file_name or None):
         jpeg = to_jpeg(decode(data, SIDE).pixels, SIDE, quality=92)
     name = hashlib.sha256(jpeg).hexdigest()[:24]
     with collection().database.transaction() as session:

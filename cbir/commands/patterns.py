@@ -169,3 +169,25 @@ def tree(names: tuple[str, ...]) -> None:
     """Show which features tell patterns apart, as a classification tree."""
     with opened() as photos:
         click.echo(photos.patterns.tree(*names))
+
+
+@patterns.command()
+@json_option
+def history(as_json: bool) -> None:
+    """List the changes to the library that can be undone, the latest first."""
+    with opened() as photos:
+        changes = photos.patterns.history()
+    if as_json:
+        print_json(changes)
+    else:
+        rows = [(one.id, f"{one.made.astimezone():%Y-%m-%d %H:%M}", one.what) for one in changes]
+        print_table([("id", "made", "change"), *rows])
+
+
+@patterns.command()
+@click.argument("change", type=int, required=False, metavar="[ID]")
+def undo(change: int | None) -> None:
+    """Take back the last change to the library, or the one with this ID and all after it."""
+    with opened() as photos:
+        for undone in photos.patterns.undo(change):
+            click.echo(printable(f"Undone: {undone.what}"))

@@ -172,7 +172,7 @@ def _in_brief(hit: "Hit") -> str:
     alike = [f"{name} {value:.2f}" for name, value in why.similarity.items() if name != "layout"]
     return ", ".join(
         [
-            *["a copy", *_sizes(hit)] * why.copy,
+            *["the same picture", *_sizes(hit)] * why.copy,
             *found,
             *alike,
             *[f"text {why.text or 0:.2f}"] * (why.text is not None),

@@ -7,9 +7,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from ..errors import BadInput, not_text
+from ..errors import not_text
 from ..files import whole_path
 from ..recognition.names import folded
+from ..validation import checked
 from .request import MOST_POINTS, Filters, Query
 
 SPELLINGS = {"color": "colour"}
@@ -28,9 +29,7 @@ DEEPEST = 6
 def parse_query(fields: Mapping[str, Any], read: Callable[[Any], bytes] | None = None) -> Query:
     """An image is bytes or base64. Only a caller that passes `read` lets it be a path."""
     try:
-        return msgspec.convert(_tidied("", fields, read, DEEPEST), Query, strict=False)
-    except msgspec.ValidationError as error:
-        raise BadInput(f"Can't use this query: {error}.") from error
+        return checked(_tidied("", fields, read, DEEPEST), Query, "this query", strict=False)
     except UnicodeEncodeError as error:
         raise not_text(error) from error
 

@@ -1,7 +1,7 @@
 """Gather a query's sketch, phrases and text into what is understood of it, and list the words that play no part."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from msgspec.structs import replace
 
@@ -26,10 +26,21 @@ LAYOUT = {"above", "below", "left of", "right of", "beside", "between", "behind"
 
 
 class Understanding:
-    """With `has_text`, a phrase is a text too. With `has_words`, any word can be an object."""
+    """With `has_text`, a phrase is a text too. With `has_words`, any word can be an object.
 
-    def __init__(self, query: Query, library: Library, has_text: bool, has_words: bool) -> None:
+    `gone` has the ids of photos that the sketch borrows from and that the collection no longer holds.
+    """
+
+    def __init__(
+        self,
+        query: Query,
+        library: Library,
+        has_text: bool,
+        has_words: bool,
+        gone: Container[int | None] = (),
+    ) -> None:
         self._library, self._has_text, self._has_words = library, has_text, has_words
+        self._gone = gone
         self._objects: list[SketchObject] = []
         self._statements: list[Statement] = []
         self._ignored: list[str] = []
@@ -51,6 +62,11 @@ class Understanding:
 
     def _draw(self, drawn: SketchObject) -> int | None:
         """A label that the library lacks may be a short phrase, such as "pink sky"."""
+        if drawn.like and drawn.like.photo in self._gone:
+            self._ignored.append(f"the object from photo {drawn.like.photo}, which is gone")
+            if drawn.need == "forbidden" or not (drawn.label or drawn.colour):
+                return None
+            drawn = replace(drawn, like=None)
         if drawn.label and not self._library.members(drawn.label):
             reading = read(drawn.label, self._library)
             named = [one for one in reading.mentions if one.is_known and one.label and one.need == "required"]

@@ -313,9 +313,7 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         ends = [self.find(" ".join(parts[start:])) for start in range(1, len(parts))]
         spelt = [words[word] for word in difflib.get_close_matches(typed, words, 3, NEAR_SPELLING)]
         nearest = list(dict.fromkeys([*(end.name for end in ends if end), *spelt]))[:3]
-        advice = (
-            f"Did you mean {' or '.join(map(repr, nearest))}?"
-            if nearest
-            else "`cbir patterns list` has them all."
-        )
-        return NotFound(f"No pattern is called {tidy(name)[:99]!r}. {advice}")
+        fault = f"No pattern is called {tidy(name)[:99]!r}."
+        if nearest:
+            return NotFound(f"{fault} Did you mean {' or '.join(map(repr, nearest))}?")
+        return NotFound(fault, "`cbir patterns list` has them all.")

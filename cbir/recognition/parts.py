@@ -1,5 +1,6 @@
 """Boxes, and the regions of a photo that a user means by one."""
 
+import zlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -59,3 +60,8 @@ def chosen_regions(analysis: Analysis, numbers: Sequence[int], box: Box | None) 
     if wrong := [number for number in numbers if not 0 <= number < count]:
         raise BadInput(f"The photo has no region {wrong[0]}. Its regions are numbered 0 to {count - 1}.")
     return np.isin(np.arange(len(area)), numbers)
+
+
+def map_checksum(region_map: Array) -> int:
+    """By this, region numbers that were picked before a new analysis can be told from today's."""
+    return zlib.crc32(region_map.astype(np.uint8).tobytes())

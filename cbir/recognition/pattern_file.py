@@ -1,17 +1,20 @@
 """Patterns and rules as TOML, for people to read, write and pass on. It is plain data: nothing in it runs."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
 
 from ..errors import BadInput, not_text
+from ..validation import QUOTED, checked
 from .library import Library
 from .names import stem
 from .pattern import Appearance, Detector, Fraction, Pattern, Scale
 from .rules import Rule, Skyline, rule_names
 
+FORMAT = "docs/patterns.md shows the format."
 MOST_BYTES = 16 * 2**20
 
 # TOML that is cut between two lines is still TOML, so an export marks its start and its end.
@@ -53,9 +56,12 @@ def parse(data: str | bytes) -> PatternFile:
     if lines.count(FIRST_LINE) > lines.count(LAST_LINE):
         raise _cut_off(f"it lacks the last line, {LAST_LINE!r}")
     try:
-        file = msgspec.toml.decode(text, type=PatternFile)
+        tables = msgspec.toml.decode(text)
     except (msgspec.MsgspecError, ValueError, RecursionError) as error:
-        raise BadInput(f"Can't use the pattern file: {error}. docs/patterns.md shows the format.") from error
+        at = re.search(r"at line (\d+)", str(error))
+        line = f" That line is: {text.split(chr(10))[int(at[1]) - 1].strip()[:QUOTED]}" if at else ""
+        raise BadInput(f"Can't use the pattern file: {error}.{line}", FORMAT) from error
+    file = checked(tables, PatternFile, "the pattern file")
     # Exports of cbir 0.4 start with the comment on rules, and have no last line to look for.
     if lines[:1] == [RULES_COMMENT] and file.pattern and _lost_its_scale(file.pattern[-1]):
         raise _cut_off(f"the fitted pattern {file.pattern[-1].name!r} has no scale")

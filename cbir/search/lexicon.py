@@ -14,7 +14,7 @@ from ..recognition.pattern import Pattern
 from ..recognition.words import broader_name, word_pattern
 from ..storage.state import State
 
-TURN_ON = "Run `cbir words enable`, or press “Turn on words” on the Words page"
+TURN_ON = "`cbir words enable` turns them on."
 
 
 class Lexicon:
@@ -45,7 +45,7 @@ class Lexicon:
             return np.zeros((0, siglip.WIDTH), np.float32)
         ready, problem = self._setting
         if ready is None:
-            raise BadInput(f"Search by text is off. {TURN_ON}.")
+            raise BadInput("Search by text needs words, which are off.", TURN_ON)
         if not ready:
             raise BadInput(problem or "The model for words is still on its way. Try again in a few minutes.")
         from ..analysis.embeddings import prompt, text_embedding
@@ -62,6 +62,8 @@ class Lexicon:
 
     def word(self, word: str) -> Pattern:
         """For a word that the library lacks."""
+        if not self.has_words:
+            raise self.unknown([word])
         word = names.valid(word)
         return word_pattern(word, self.text_embeddings([word])[0])
 
@@ -71,7 +73,9 @@ class Lexicon:
         if kind := broader_name(words[-1], self._state.library):
             unknown = NotFound(f"No pattern is called {words[-1]!r}. Did you mean {kind!r}?")
         if ready is None:
-            return NotFound(f"{unknown} With words on, any word will do. {TURN_ON}.")
+            return NotFound(f"{unknown.message} With words on, any word will do.", TURN_ON)
         if not ready:
-            return NotFound(f"{unknown} Other words work once their model is here.")
-        return unknown if self.has_words else NotFound(f"{unknown} Other words need `--encoder dinov2`.")
+            return NotFound(f"{unknown.message} Other words work once their model is here.")
+        return (
+            unknown if self.has_words else NotFound(f"{unknown.message} Other words need the encoder dinov2.")
+        )

@@ -39,7 +39,11 @@ class Planner:
         self._analysis = cache(partial(analysis_of, index.session, state))
         self._seen = cache(partial(see, index.session, state))
         self._sketcher = Sketcher(state.library, lexicon, lambda example: self._seen(self._source(example)))
-        reading = Understanding(query, state.library, lexicon.has_texts, lexicon.has_words)
+        lenders = [one.like.photo for one in query.sketch if one.like and one.like.photo is not None]
+        self._gone = {
+            photo for photo in lenders if not load_vectors(index.session, "descriptor", [photo]).any()
+        }
+        reading = Understanding(query, state.library, lexicon.has_texts, lexicon.has_words, self._gone)
         self.understood, self.ignored = reading.understood, reading.ignored
 
     def terms(self) -> Terms:
@@ -63,6 +67,8 @@ class Planner:
         return terms
 
     def _nothing_to_seek(self) -> BadInput:
+        if self._gone:
+            return no_photo(min(self._gone))
         if self.ignored:
             return self._lexicon.unknown(self.ignored)
         if self._query.relations:

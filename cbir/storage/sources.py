@@ -78,7 +78,8 @@ class Sources:
             around = [source for source in load_sources(session) if root.is_relative_to(source.path)]
             if not around or around[-1].path != str(root):
                 raise NotFound(
-                    f"{path} is not a source. `cbir sources list` shows them; --exclude leaves out a part of one."
+                    f"{path} is not a source.",
+                    "`cbir sources list` shows them; --exclude leaves out a part of one.",
                 )
             source = around.pop()
             if around:

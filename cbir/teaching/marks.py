@@ -13,7 +13,7 @@ from ..errors import BadInput, NotFound
 from ..recognition.corrections import Kind, Mark
 from ..recognition.library import Library
 from ..recognition.listing import detection_in
-from ..recognition.parts import Box, check_box, chosen_regions
+from ..recognition.parts import Box, check_box, chosen_regions, map_checksum
 from ..recognition.sharpening import sharpen
 from ..seeing import see
 from ..storage.annotations import add_annotation, to_mark
@@ -21,6 +21,7 @@ from ..storage.originals import load_original
 from ..storage.photos import load_analysis, load_detections, sample_photos
 from ..storage.session import Session
 from ..storage.state import State
+from ..validation import checked
 from .sets import small
 
 MOST_PARTS = 200
@@ -34,6 +35,7 @@ class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     photo: int
     regions: tuple[int, ...] = ()
     box: Box | None = None
+    analysis: int | None = None  # The checksum of the region map that the regions were picked on.
 
     def __post_init__(self) -> None:
         if bool(self.regions) == bool(self.box):
@@ -42,13 +44,8 @@ class Part(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
 
 
 def parse_parts(parts: Any) -> list[Part]:
-    try:
-        parsed: list[Part] = msgspec.convert(
-            parts, Annotated[list[Part], msgspec.Meta(max_length=MOST_PARTS)]
-        )
-    except msgspec.ValidationError as error:
-        raise BadInput(f"Can't use these parts of photos: {error}.") from error
-    return parsed
+    kind: Any = Annotated[list[Part], msgspec.Meta(max_length=MOST_PARTS)]
+    return list(checked(parts, kind, "these parts of photos"))
 
 
 def record(session: Session, state: State, kind: Kind, name: str, parts: Iterable[Part]) -> set[int]:
@@ -56,6 +53,8 @@ def record(session: Session, state: State, kind: Kind, name: str, parts: Iterabl
     former: set[int] = set()
     for part in parts:
         analysis, scenes = see(session, state, part.photo)
+        if part.regions and part.analysis not in (None, map_checksum(analysis.region_map)):
+            raise BadInput("The photo has been analysed again, and has other regions now. Pick them anew.")
         if (number := detection_in(scenes, part.box)) is None:
             chosen = chosen_regions(analysis, part.regions, part.box)
             mask, labels = chosen[analysis.region_map], scenes.labels["label"][0, chosen]

@@ -26,11 +26,13 @@ from ..storage.database import Database
 from ..storage.photos import sample_photos
 from ..storage.session import Session
 from ..storage.state import State, StateCache, save_state
-from . import marks, renaming, sets, variants
-from .marks import parse_parts
+from . import history, marks, renaming, sets, variants
+from .history import Change
+from .marks import Part, parse_parts
 from .suggestions import SURVEY, Suggestion, suggest
 
 MOST_WORDS = 200
+NAMED = 3  # Patterns, in a line of the history.
 
 
 class Patterns:
@@ -42,7 +44,7 @@ class Patterns:
     def teach_set(self, folder: str | os.PathLike[str], replace: bool = False) -> list[str]:
         """Learn patterns and rules from a labelled set, and return their names."""
         photos = open_set(folder)
-        with self._editing() as (session, state):
+        with self._editing(f"Taught from the set {names.tidy(os.fspath(folder))}") as (session, state):
             library = _emptied(session, state.library) if replace else state.library
             library, learnt = sets.teach_set(session, state.recipe, library, photos, self.progress)
             _save(session, state, library)
@@ -51,7 +53,8 @@ class Patterns:
     def teach(self, name: str, examples: Sequence[Any], against: Sequence[Any] = ()) -> str:
         """Learn or sharpen a pattern from parts of photos, each {"photo": id, "regions": [...] or "box": [...]}."""
         good, bad = parse_parts(examples), parse_parts(against)
-        with self._editing() as (session, state):
+        verb = "Taught" if good else "Narrowed"
+        with self._editing(f"{verb} {_quoted(name)} by {_parts([*good, *bad])}") as (session, state):
             # With examples, a former name starts a new pattern, as any other free name does.
             library = editing.without_former_names(state.library, [name] if good else [])
             if not good and not library.find(name):
@@ -71,7 +74,7 @@ class Patterns:
         """
         if not 0 < len(words) <= MOST_WORDS:
             raise BadInput(f"Name 1 to {MOST_WORDS} words to keep.")
-        with self._editing() as (session, state):
+        with self._editing(f"Kept {_some(words)}") as (session, state):
             library = _emptied(session, state.library) if replace else state.library
             library = editing.without_former_names(library, words)
             lexicon = Lexicon(
@@ -91,7 +94,7 @@ class Patterns:
 
     def add_starter(self) -> list[str]:
         """Add the starter patterns that the library lacks, with their rules and kinds. Returns their names."""
-        with self._editing() as (session, state):
+        with self._editing("Added the missing starter patterns") as (session, state):
             library, added = with_starter(state.library)
             if library != state.library:
                 _save(session, state, library)
@@ -100,7 +103,10 @@ class Patterns:
     def correct(self, part: Any, label: str | None) -> None:
         """Say what a part of a photo is, or with None that it is none of the patterns."""
         (place,) = parse_parts([part])
-        with self._editing() as (session, state):
+        with self._editing(f"Corrected {_parts([place])} to {_quoted(label or 'unknown')}") as (
+            session,
+            state,
+        ):
             name = "" if label is None else state.library.pattern(label).name
             former = marks.record(session, state, "correction", name, [place])
             involved = [p for p in state.library.patterns if p.id in former or p.name == name]
@@ -113,7 +119,7 @@ class Patterns:
 
     def rename(self, name: str, new_name: str) -> None:
         """Searches for the former name go on finding the pattern, until another takes that name."""
-        with self._editing() as (session, state):
+        with self._editing(f"Renamed {_quoted(name)} to {_quoted(new_name)}") as (session, state):
             pattern, new_name = state.library.pattern(name), names.valid(new_name)
             library = editing.renamed(state.library, pattern, new_name)
             renaming.rename_annotations(session, pattern, new_name)
@@ -121,7 +127,7 @@ class Patterns:
 
     def delete(self, name: str) -> None:
         """Drop a pattern, with its examples and corrections. Its rules and kinds return if it is added again."""
-        with self._editing() as (session, state):
+        with self._editing(f"Deleted {_quoted(name)}") as (session, state):
             pattern = state.library.pattern(name)
             if not state.library.named(name):
                 what = "a synonym" if state.library.current(name) else "a former name"
@@ -148,13 +154,17 @@ class Patterns:
         file = pattern_file.parse(text)
         if not file.pattern and (replace or not (file.rules or file.skyline)):
             raise BadInput("The file has no [[pattern]] in it. docs/patterns.md shows the format.")
-        with self._editing() as (session, state):
+        with self._editing(f"Imported {_some([one.name for one in file.pattern]) or 'rules'}") as (
+            session,
+            state,
+        ):
             averages = _averages(session, state)
             library = _emptied(session, state.library) if replace else state.library
             if not overwrite and (clashes := importing.clashes(library, file, averages)):
                 raise BadInput(
                     f"The library has its own {', '.join(map(repr, clashes))}, so nothing was imported. "
-                    "Rename yours to keep both, or import with --overwrite (in Python and the API, overwrite)."
+                    "Rename yours to keep both, or import with overwrite.",
+                    "That is --overwrite, in a command.",
                 )
             library, imported = importing.imported(library, file, averages)
             _save(session, state, library)
@@ -164,14 +174,16 @@ class Patterns:
         """The spatial rules as TOML."""
         return pattern_file.export_rules(self._library())
 
-    def set_rules(self, text: str | bytes) -> None:
-        """Replace the spatial rules with those of some TOML."""
+    def set_rules(self, text: str | bytes, edited: str | None = None) -> None:
+        """Replace the spatial rules with those of some TOML. Given what was `edited`, only if they still are that."""
         file = pattern_file.parse(text)
         if file.rules is None or file.pattern:
             raise BadInput(
-                "A rules file has a list called rules, and no patterns. `cbir patterns rules` prints one."
+                "A rules file has a list called rules, and no patterns.", "`cbir patterns rules` prints one."
             )
-        with self._editing() as (session, state):
+        with self._editing("Changed the spatial rules") as (session, state):
+            if edited not in (None, pattern_file.export_rules(state.library)):
+                raise BadInput("The rules have changed since you opened them, so nothing was saved.")
             # The rules of deleted patterns aren't shown for editing, so they stay.
             rules, shown = state.library.rules, set(state.library.active_rules)
             waiting = tuple(rule for rule in rules.pairs if rule not in shown)
@@ -201,11 +213,28 @@ class Patterns:
 
     def configure(self, /, **changes: str) -> None:
         """Choose variants. A new recipe queues every photo to be analysed again, by the next ingest."""
-        with self._editing() as (session, state):
+        with self._locked() as (session, state):
             variants.configure(session, state, changes, self.progress)
 
+    def history(self) -> list[Change]:
+        """The changes that can be undone, the latest first."""
+        with self._database.transaction() as session:
+            return history.changes(session)
+
+    def undo(self, change: int | None = None) -> list[Change]:
+        """Take back the change with this id and all after it, or else the last one. Returns them."""
+        with self._locked() as (session, state):
+            undone, photos = history.undo(session, state, change)
+            relabel_photos(session, self._states, photos)
+        return undone
+
     @contextmanager
-    def _editing(self) -> Iterator[tuple[Session, State]]:
+    def _editing(self, what: str) -> Iterator[tuple[Session, State]]:
+        with self._locked() as (session, state), history.recorded(session, self._states, what):
+            yield session, state
+
+    @contextmanager
+    def _locked(self) -> Iterator[tuple[Session, State]]:
         with self._database.transaction() as session:
             session.run("lock_library")
             yield session, self._states.get(session)
@@ -221,6 +250,20 @@ def _save(session: Session, state: State, library: Library) -> None:
     library = editing.linked(state.library, library)
     renaming.update_saved_searches(session, state.library, library)
     save_state(session, state.recipe, library)
+
+
+def _quoted(name: str) -> str:
+    return f"“{names.tidy(name)[: names.LONGEST]}”"
+
+
+def _some(listed: Sequence[str]) -> str:
+    return ", ".join(map(_quoted, listed[:NAMED])) + f" and {len(listed) - NAMED:,} more" * (
+        len(listed) > NAMED
+    )
+
+
+def _parts(parts: Sequence[Part]) -> str:
+    return f"a part of photo {parts[0].photo}" if len(parts) == 1 else f"{len(parts)} parts of photos"
 
 
 def _averages(session: Session, state: State) -> Array:

@@ -41,6 +41,7 @@ def take_over(database: Database, states: StateCache, progress: Progress) -> boo
         library = refitted(session, old, recipe, old.library.method, progress, sample)
         revise_examples(session, lambda example: _renumber(session, example, old, recipe))
         save_state(session, recipe, library)
+        session.run("forget_changes")
         new = StateCache().get(session)
         for start in range(0, len(ids), AT_ONCE):
             batch = load_next_analyses(session, recipe, ids[start : start + AT_ONCE])

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 
-import msgspec
 from msgspec.structs import replace
 
 from ..analysis.recipe import Recipe
 from ..analysis.regions import Regions
-from ..errors import BadInput
+from ..errors import BadInput, not_text
 from ..progress import Progress
 from ..recognition.library import Library, Method
 from ..recognition.starter import starter_library, with_vocabulary, without_vocabulary
 from ..storage.session import Session
 from ..storage.state import State, choose_next_recipe, save_state
+from ..validation import checked
 from .marks import fit_to_marks
 from .sets import teach_sets_again
 
@@ -24,6 +24,7 @@ def configure(session: Session, state: State, changes: Mapping[str, str], progre
     at_once = state.recipe if session.value("has_analyses") else recipe
     if (at_once, method) != (state.recipe, state.library.method):
         save_state(session, at_once, refitted(session, state, at_once, method, progress))
+        session.run("forget_changes")  # Their numbers belong to the former method.
     if (later := None if recipe == at_once else recipe) != state.next_recipe:
         choose_next_recipe(session, later)
         if later:
@@ -37,9 +38,9 @@ def _chosen(state: State, changes: Mapping[str, str]) -> tuple[Recipe, Method]:
         raise BadInput(f"There is no choice called {min(unknown)!r}. There are: {', '.join(current)}.")
     try:
         choices = current | dict(changes)
-        return msgspec.convert(choices, Recipe), msgspec.convert(choices, Method)
-    except (msgspec.ValidationError, UnicodeError) as error:
-        raise BadInput(f"Can't use that choice: {error}.") from error
+        return checked(choices, Recipe, "that choice"), checked(choices, Method, "that choice")
+    except UnicodeEncodeError as error:
+        raise not_text(error) from error
 
 
 def refitted(

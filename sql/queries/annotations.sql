@@ -1,12 +1,15 @@
 -- name: add_annotation
 -- It replaces an earlier annotation of the very same part, unless their names differ and either is a counter-example.
-WITH replaced AS (
+WITH dropped AS (
     DELETE FROM annotation
     WHERE hash = %(hash)s AND mask = %(mask)s AND (kind = 'set') = (%(kind)s = 'set')
       AND (names = %(names)s OR 'counter' NOT IN (kind, %(kind)s))
+    RETURNING *
+), kept AS (
+-- include: keep_dropped
 )
-INSERT INTO annotation (hash, kind, batch, names, mask, picture, is_thing)
-VALUES (%(hash)s, %(kind)s, %(batch)s, %(names)s, %(mask)s, %(picture)s, %(is_thing)s)
+INSERT INTO annotation (hash, kind, batch, names, mask, picture, is_thing, change_id)
+VALUES (%(hash)s, %(kind)s, %(batch)s, %(names)s, %(mask)s, %(picture)s, %(is_thing)s, (SELECT max(id) FROM change))
 
 -- name: next_batch
 SELECT coalesce(max(batch), 0) + 1 FROM annotation
@@ -18,7 +21,8 @@ SELECT batch, count(*) FROM annotation WHERE kind = 'set' GROUP BY batch ORDER B
 SELECT picture, mask, names FROM annotation WHERE kind = 'set' AND batch = %(batch)s ORDER BY id
 
 -- name: drop_set_annotations
-DELETE FROM annotation WHERE kind = 'set'
+WITH dropped AS (DELETE FROM annotation WHERE kind = 'set' RETURNING *)
+-- include: keep_dropped
 
 -- name: region_annotations
 SELECT annotation.id, photo_id, kind, names[2], mask, is_thing
@@ -40,7 +44,8 @@ SELECT kind, names[2], mask, is_thing FROM annotation WHERE kind <> 'set' AND ha
 UPDATE annotation SET names = array_replace(names, %(old)s, %(new)s) WHERE %(old)s = ANY (names)
 
 -- name: drop_region_annotations
-DELETE FROM annotation WHERE kind <> 'set' AND names[2] = %(name)s
+WITH dropped AS (DELETE FROM annotation WHERE kind <> 'set' AND names[2] = %(name)s RETURNING *)
+-- include: keep_dropped
 
 -- name: photo_hash
 SELECT hash FROM photo WHERE id = %(id)s

@@ -43,7 +43,8 @@ SELECT count(photo_id),
        count(*) FILTER (WHERE state = 'other' AND encode(path, 'escape')
                         ~* '\.(mp4|m4v|mov|qt|avi|mkv|webm|wmv|mpe?g|m2?ts|3g[p2]|flv|ogv|vob|insv|lrv)$'),
        (SELECT count(*) FROM detection WHERE records IS NULL)
-       + (SELECT count(*) FROM detection WHERE NOT is_fused AND records <> '' AND EXISTS (SELECT FROM words))
+       + (SELECT count(*) FROM detection WHERE NOT is_fused AND records <> '' AND EXISTS (SELECT FROM words)),
+       (SELECT version FROM collection)
 FROM location
 
 -- name: skipped

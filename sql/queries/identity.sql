@@ -20,8 +20,8 @@ SELECT annotation.id, mask FROM annotation JOIN photo USING (hash) WHERE photo.i
 
 -- name: carry_mark
 WITH moved AS (DELETE FROM annotation WHERE id = %(id)s AND NOT %(copy)s)
-INSERT INTO annotation (hash, kind, batch, names, mask, picture, is_thing)
-SELECT %(hash)s, kind, batch, names, %(mask)s, coalesce(%(picture)s, picture), is_thing FROM annotation WHERE id = %(id)s
+INSERT INTO annotation (hash, kind, batch, names, mask, picture, is_thing, change_id)
+SELECT %(hash)s, kind, batch, names, %(mask)s, coalesce(%(picture)s, picture), is_thing, change_id FROM annotation WHERE id = %(id)s
 
 -- name: replace_content
 -- The photo is left as one that waits for its analysis.

@@ -20,3 +20,16 @@ INSERT INTO upload (name, jpeg) VALUES (%(name)s, %(jpeg)s) ON CONFLICT (name) D
 
 -- name: upload
 SELECT jpeg FROM upload WHERE name = %(name)s
+
+-- name: months
+SELECT to_char(month, 'YYYY-MM'), count(*) FROM (
+    SELECT date_trunc('month', taken) AS month FROM photo WHERE NOT orphaned
+-- include: passes
+) AS dated GROUP BY month ORDER BY month DESC NULLS LAST
+
+-- name: subfolders
+SELECT substring(rest FOR position('/' IN rest) - 1) AS name, count(*)
+FROM location, substring(path FROM length(%(prefix)s::bytea) + 1) AS rest
+WHERE substring(path FOR 1000) BETWEEN %(first)s AND %(last)s AND position(%(prefix)s IN path) = 1
+  AND photo_id IS NOT NULL AND position('/' IN rest) > 0
+GROUP BY name ORDER BY name LIMIT %(count)s

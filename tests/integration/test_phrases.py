@@ -53,7 +53,10 @@ def test_an_unknown_label_does_not_sink_a_sketch(photos):
 
 
 def test_the_command_says_what_it_read_and_sets_weak_matches_apart(photos):
-    some, none = (CliRunner().invoke(main, ["search", *one]) for one in (["mossy gravel"], ["no sky", "--present", "sky"]))
+    some, none = (
+        CliRunner().invoke(main, ["search", *one])
+        for one in (["mossy gravel"], ["no sky", "--present", "sky"])
+    )
     assert (
         some.stderr == "Understood: gravel\nIgnored: mossy\n"
         and "None of these is a good match" in none.stderr

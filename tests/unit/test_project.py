@@ -39,6 +39,7 @@ models
 delegation
 places
 files
+validation
 archives arrays compiled errors memory photo progress threads
 """
 DEPTH = {name: depth for depth, line in enumerate(LAYERS.splitlines()) for name in line.split()}

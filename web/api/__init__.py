@@ -1,6 +1,6 @@
 """The JSON API. Importing its modules registers their routes."""
 
-from . import housekeeping, openapi, patterns, search
+from . import browsing, housekeeping, openapi, patterns, search
 from .routing import api
 
-__all__ = ["api", "housekeeping", "openapi", "patterns", "search"]
+__all__ = ["api", "browsing", "housekeeping", "openapi", "patterns", "search"]

@@ -1,6 +1,7 @@
 """Sources, skipped files, near-duplicates and saved searches."""
 
 import json
+import os
 from typing import Annotated, Any, Literal
 
 from flask import request
@@ -8,7 +9,9 @@ from msgspec import Meta, Struct
 
 from cbir.collection import Skipped, Status
 from cbir.errors import BadInput
+from cbir.files import whole_path
 from cbir.photo import Duplicate
+from cbir.query.filters import filter_values
 from cbir.query.parsing import parse_query
 from cbir.recognition.names import tidy
 from cbir.storage.sources import SourceState
@@ -27,6 +30,11 @@ class Sources(Struct):
 class Place(Struct):
     path: str
     excludes: list[str] | None = None
+
+
+class Added(Done, kw_only=True):
+    was_covered: bool  # It was a source already, or inside one.
+    is_empty: bool
 
 
 class Pause(Struct):
@@ -50,8 +58,8 @@ class SearchName(Struct):
 
 
 class SavedSearch(SearchName):
-    page: Literal["/", "/words", "/example", "/sketch"]
     query: dict[str, Any]
+    page: Literal["/", "/words", "/example", "/sketch"] = "/"  # All of these open the one search page.
 
 
 class SavedSearches(Struct):
@@ -71,10 +79,14 @@ def sources() -> Sources:
 
 
 @route("POST", "/sources")
-def add_source(body: Place) -> Done:
+def add_source(body: Place) -> Added:
     """Add a folder or an archive on the server's disk, or change what one leaves out."""
-    collection().sources.add([body.path], body.excludes)
-    return Done()
+    root, sources = whole_path(body.path), collection().sources
+    was_covered = any(root.is_relative_to(source.path) for source in sources.all())
+    sources.add([root], body.excludes)
+    return Added(
+        was_covered=was_covered, is_empty=root.is_dir() and not any(files for _, _, files in os.walk(root))
+    )
 
 
 @route("POST", "/sources/remove")
@@ -131,14 +143,14 @@ def saved_searches() -> SavedSearches:
     """The saved searches."""
     with collection().database.transaction() as session:
         return SavedSearches(
-            [SavedSearch(n, page, json.loads(query)) for n, page, query in session.rows("saved_searches")]
+            [SavedSearch(n, json.loads(query), page) for n, page, query in session.rows("saved_searches")]
         )
 
 
 @route("POST", "/searches")
 def save_search(body: SavedSearch) -> Done:
     """Save a search under a new name."""
-    parse_query(body.query, uploads.image_bytes)
+    filter_values(parse_query(body.query, uploads.image_bytes).filters, collection().state.library)
     if not (name := tidy(body.name)):
         raise BadInput("Give the search a name.")
     with collection().database.transaction() as session:

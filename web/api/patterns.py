@@ -7,6 +7,7 @@ from cbir.collection import Label
 from cbir.commands.choices import CHOICES
 from cbir.errors import BadInput
 from cbir.evaluation import Report
+from cbir.teaching.history import Change
 from cbir.teaching.marks import Part
 from cbir.teaching.suggestions import Suggestion
 
@@ -26,7 +27,7 @@ class Weights(Struct):
     appearance: float
 
 
-class Lesson(Struct):
+class Teaching(Struct):
     name: str
     examples: list[Part] = []
     against: list[Part] = []
@@ -47,6 +48,22 @@ class Renaming(Name):
 
 class Text(Struct):
     text: str
+
+
+class EditedRules(Text):
+    edited: str | None = None  # The rules as they were opened. If they have changed since, nothing is saved.
+
+
+class Naming(Name):
+    part: Part
+
+
+class History(Struct):
+    changes: list[Change]
+
+
+class Undoing(Struct):
+    id: int | None = None
 
 
 class LabelledFolder(Struct):
@@ -96,7 +113,7 @@ def weights() -> Weights:
 
 
 @route("POST", "/patterns/teach")
-def teach(body: Lesson) -> Name:
+def teach(body: Teaching) -> Name:
     """Learn or sharpen a pattern from parts of photos."""
     return Name(collection().patterns.teach(body.name, body.examples, body.against))
 
@@ -118,6 +135,27 @@ def correct(body: Correction) -> Done:
     """Say what a part of a photo is, or with null that it is none of the patterns."""
     collection().patterns.correct(body.part, body.label)
     return Done()
+
+
+@route("POST", "/patterns/name")
+def name_part(body: Naming) -> Name:
+    """Correct a part of a photo if a pattern has this name, in any spelling. Otherwise, teach a new one by it."""
+    if pattern := collection().state.library.current(body.name):
+        collection().patterns.correct(body.part, pattern.name)
+        return Name(pattern.name)
+    return Name(collection().patterns.teach(body.name, [body.part]))
+
+
+@route("GET", "/patterns/history")
+def history() -> History:
+    """The changes to the library that can be undone, the latest first."""
+    return History(collection().patterns.history())
+
+
+@route("POST", "/patterns/undo")
+def undo(body: Undoing) -> History:
+    """Take back a change and all after it, or with no id, the last one."""
+    return History(collection().patterns.undo(body.id))
 
 
 @route("POST", "/patterns/rename")
@@ -173,9 +211,9 @@ def rules() -> Text:
 
 
 @route("POST", "/patterns/rules")
-def set_rules(body: Text) -> Done:
+def set_rules(body: EditedRules) -> Done:
     """Replace the spatial rules."""
-    collection().patterns.set_rules(body.text)
+    collection().patterns.set_rules(body.text, body.edited)
     return Done()
 
 

@@ -10,6 +10,7 @@ import msgspec
 from flask import Blueprint, Response, request
 
 from cbir.errors import BadInput, not_text
+from cbir.validation import checked
 
 api = Blueprint("api", __name__)
 
@@ -56,7 +57,7 @@ def route(
             else:
                 fields = parsed(request.get_data())
                 with _blaming_surrogates(fields):
-                    result = view(**values, body=_converted(fields, hints["body"]))
+                    result = view(**values, body=checked(fields, hints["body"], "this request"))
             return result if isinstance(result, Response) else as_json(result)
 
         api.add_url_rule(rule, view.__name__, respond, methods=[method])
@@ -90,13 +91,6 @@ def parsed(text: str | bytes) -> dict[str, Any]:
     if not isinstance(fields, dict):
         raise BadInput("The request must be a JSON object.")
     return fields
-
-
-def _converted(fields: dict[str, Any], kind: Any) -> Any:
-    try:
-        return msgspec.convert(fields, kind)
-    except msgspec.ValidationError as error:
-        raise BadInput(f"Can't use this request: {error}.") from error
 
 
 @contextmanager

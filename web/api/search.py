@@ -16,6 +16,7 @@ from cbir.photo import Photo
 from cbir.query.answer import Hit, Page
 from cbir.query.parsing import parse_query
 from cbir.query.request import Query
+from cbir.recognition.parts import map_checksum
 
 from .. import uploads
 from ..context import PHOTO, collection
@@ -35,6 +36,7 @@ class Seen(Struct):
     outlines: list[Outline]  # Of every detection, by its number.
     regions: list[Region]
     region_map: list[list[int]]
+    analysis: int  # Send it with any of these regions that you teach by.
     photo: Photo | None = None
 
 
@@ -81,10 +83,10 @@ def photo_sketch(photo_id: int) -> Traced:
     return Traced(collection().sketch_of(photo_id))
 
 
-@route("POST", "/uploads")
+@route("POST", "/uploads", "name")
 def upload(body: bytes) -> Upload:
     """Keep a small copy of an image for a while, and name it for use in queries. It doesn't join the collection."""
-    return Upload(uploads.PREFIX + uploads.keep_example(body))
+    return Upload(uploads.PREFIX + uploads.keep_example(body, request.args.get("name", "")))
 
 
 @route("POST", "/describe")
@@ -100,9 +102,8 @@ def image_sketch(body: bytes) -> Traced:
 
 
 def _seen(seen: Description, photo: Photo | None = None) -> Seen:
-    return Seen(
-        seen.width, seen.height, seen.objects, seen.outlines, seen.regions, seen.region_map.tolist(), photo
-    )
+    regions = seen.regions, seen.region_map.tolist(), map_checksum(seen.region_map)
+    return Seen(seen.width, seen.height, seen.objects, seen.outlines, *regions, photo)
 
 
 def _as_csv(hits: list[Hit]) -> Response:

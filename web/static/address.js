@@ -12,6 +12,6 @@ export function queryHere() {
   }
 }
 
-export const similarTo = (example) => addressOf("/example", { examples: [example] });
+export const similarTo = (example) => addressOf("/", { examples: [example] });
 
 export const patternAddress = (name) => addressOf("/pattern", { sketch: [{ label: name }] });

@@ -9,9 +9,9 @@ export async function send(path, body, signal) {
   try {
     response = await fetch(`/api${path}`, { ...options, signal });
   } catch (error) {
-    throw new Error("cbir isn't answering. Is `cbir serve` still running?", { cause: error });
+    throw new Error("cbir isn't answering. Is it still running?", { cause: error });
   }
-  if (!response.ok) throw new Error((await response.json()).error);
+  if (!response.ok) throw new Error((await response.json().catch(() => null))?.error ?? `cbir answered with the error ${response.status}.`);
   return response;
 }
 
@@ -23,6 +23,9 @@ const described = new Map();
 
 export const pictureOf = ({ photo, image }, size = "preview") =>
   photo ? `/photos/${photo}/${size}` : `/uploads/${image.replace("upload:", "")}`;
+
+// Labels and analyses may have changed.
+addEventListener("collection-changed", () => described.clear());
 
 // The regions of a photo or an upload.
 export function regionsOf(example) {

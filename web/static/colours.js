@@ -8,10 +8,11 @@ const OTHERS = ["#f5a623", "#d94fd0", "#14b8a6", "#ef4444", "#8b5cf6", "#a3b818"
 
 export const SWATCHES = new Map(JSON.parse(document.querySelector("meta[name=swatches]").content));
 
-export const colourName = (colour) => [...SWATCHES].find((swatch) => swatch.includes(colour))?.[0] ?? "colour";
+export const colourName = (colour) => [...SWATCHES].find((swatch) => swatch.includes(colour))?.[0] ?? (colour.startsWith("#") ? "colour" : colour);
 
-export function colourOf({ label, colour, need }, number) {
+export function colourOf({ label, colour, need }) {
   if (need === "forbidden") return "#e5484d";
+  const hash = [...(label ?? "")].reduce((sum, letter) => sum + letter.codePointAt(0), 0);
   if (CSS.supports("color", colour ?? "")) return SWATCHES.get(colour) ?? colour;
-  return Object.hasOwn(USUAL, label) ? USUAL[label] : OTHERS[number % OTHERS.length];
+  return Object.hasOwn(USUAL, label) ? USUAL[label] : OTHERS[hash % OTHERS.length];
 }

@@ -19,9 +19,27 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const button = (text, onclick, attributes = {}) => html("button", { type: "button", onclick, ...attributes }, text);
 
+// The second click of a double click would land on whatever has taken the first one's place.
+export const once = (run) => (event) => event.detail > 1 || run(event);
+
+// The buttons in a group share one tab stop, and the arrow keys move among them.
+export function roving(group) {
+  const buttons = () => [...group.querySelectorAll("button")];
+  const rest = (on) => buttons().forEach((one) => (one.tabIndex = one === on ? 0 : -1));
+  group.onkeydown = (event) => {
+    const by = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
+    if (!by || !event.target.matches("button")) return;
+    event.preventDefault();
+    const next = buttons()[buttons().indexOf(event.target) + by] ?? event.target;
+    rest(next);
+    next.focus();
+  };
+  rest(buttons()[0]);
+}
+
 export const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun, ending = "s") => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : ending}`;
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
 

@@ -1,15 +1,16 @@
 import { call } from "./api.js";
 import { button, byId, counted, html } from "./dom.js";
-import { setUpAdding } from "./files.js";
+import { addPhotos, onDrop, setUpAdding } from "./files.js";
 import { ask, doing } from "./messages.js";
 import { refreshStatus, setPaused } from "./status.js";
+import { setUpWords, turnWords } from "./words.js";
 
 const shown = {};
 
 // A list is only built again when it has changed, so that it keeps the focus.
 function fill(id, items, makeRow, none) {
-  if (shown[id] === JSON.stringify(items)) return;
-  shown[id] = JSON.stringify(items);
+  if (shown[id] === JSON.stringify([items, none])) return;
+  shown[id] = JSON.stringify([items, none]);
   byId(id).replaceChildren(...(items.length ? items.map(makeRow) : [html("li", { class: "quiet" }, none)]));
 }
 
@@ -33,14 +34,19 @@ function source({ path, excludes, photos, pending, skipped, offline }) {
 
 addEventListener(
   "status",
-  doing("", async ({ detail: { paused, videos } }) => {
+  doing("", async ({ detail: { paused, videos, pending, words } }) => {
     Object.assign(byId("pause"), { textContent: paused ? "Resume ingestion" : "Pause ingestion", hidden: false, onclick: setPaused(!paused) });
     const [{ sources }, { skipped }] = await Promise.all([call("/sources"), call("/skipped")]);
     fill("sources", sources, source, "No folder yet. Type the path of one below.");
-    fill("skipped", skipped, ({ path, reason }) => html("li", { class: "card" }, path, html("p", { class: "quiet" }, reason)), "Every image could be read.");
+    const none = pending ? "None so far. Some files are still waiting to be read." : "Every image could be read.";
+    fill("skipped", skipped, ({ path, reason }) => html("li", { class: "card" }, path, html("p", { class: "quiet" }, reason)), none);
+    byId("words-off").hidden = words === "off";
     byId("videos").textContent = videos ? `${counted(videos, "video")} left out: cbir searches photos only.` : "";
     byId("retry").hidden = !skipped.length;
   }),
 );
 byId("retry").onclick = doing("Queueing…", () => call("/skipped/retry", {}).then(() => "They are queued. Those that still can't be read come back here."));
+byId("words-off").onclick = turnWords(false);
+setUpWords();
 setUpAdding();
+onDrop(addPhotos);

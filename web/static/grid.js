@@ -4,47 +4,84 @@ import { clamp } from "./dom.js";
 
 const GAP = 5;
 const MARGIN = 900; // Pixels above and below the screen that are kept ready.
+const HEADING = 44; // The height of an item that has no picture, and a row to itself.
 
 export class Grid {
   #items = [];
   #boxes = [];
-  #shown = new Map();
+  #shown = new Map(); // By id: a tile, and the look that it was made for.
   #width = 0;
 
-  constructor(list, makeTile, onNearEnd) {
-    Object.assign(this, { list, makeTile, onNearEnd });
-    addEventListener("scroll", () => this.#paint(), { passive: true });
-    new ResizeObserver(() => list.clientWidth !== this.#width && requestAnimationFrame(() => this.#lay())).observe(list);
+  // `lookOf` gives a text for an item. Its tile is kept for as long as that stays the same.
+  constructor(list, makeTile, lookOf, onNearEnd) {
+    Object.assign(this, { list, makeTile, lookOf, onNearEnd });
+    addEventListener("scroll", () => this.paint(), { passive: true });
+    new ResizeObserver(() => list.clientWidth !== this.#width && requestAnimationFrame(() => this.show(this.#items))).observe(list);
   }
 
-  // Tiles of items that were there before are kept, with their focus.
   show(items) {
-    this.#items = items;
+    [this.#items, this.#boxes, this.#width] = [items, [], this.list.clientWidth];
     this.#lay();
   }
 
+  // Only the last row is laid out again.
+  append(items) {
+    this.#items = this.#items.concat(items);
+    this.#boxes.length = this.#firstBelow(this.#boxes.at(-1)?.top ?? 0);
+    this.#lay();
+  }
+
+  // Where the user is: the first item in view, and how far down the screen it starts.
+  get place() {
+    const top = this.list.getBoundingClientRect().top;
+    const index = Math.min(this.#firstBelow(-top), this.#items.length - 1);
+    return { index, id: this.#items[index]?.id, top: top + (this.#boxes[index]?.top ?? 0), scroll: scrollY };
+  }
+
+  goTo({ id, top, scroll }) {
+    const box = scroll > 0 && this.#boxOf(id);
+    scrollTo(0, box ? scrollY + this.list.getBoundingClientRect().top + box.top - top : scroll);
+    this.paint();
+  }
+
+  // Bring an item into view, if it isn't, and give it the focus.
+  reveal(id) {
+    const box = this.#boxOf(id);
+    if (!box) return;
+    const top = this.list.getBoundingClientRect().top + box.top;
+    if (top < 0 || top + box.height > innerHeight) this.goTo({ id, top: (innerHeight - box.height) / 2, scroll: 1 });
+    this.#shown.get(id)?.tile.querySelector("a").focus({ preventScroll: true });
+  }
+
+  #boxOf(id) {
+    return this.#boxes[this.#items.findIndex((item) => item.id === id)];
+  }
+
   #lay() {
-    const width = (this.#width = this.list.clientWidth);
+    const [items, boxes, width] = [this.#items, this.#boxes, this.#width];
     const wanted = width < 600 ? 125 : 175;
-    const shapes = this.#items.map((item) => clamp(item.width / item.height, 0.55, 2.4));
-    let [top, start, sum] = [0, 0, 0];
-    this.#boxes = [];
-    shapes.forEach((shape, end) => {
-      sum += shape;
-      const fitted = (width - GAP * (end - start)) / sum;
-      const withNext = (width - GAP * (end - start + 1)) / (sum + shapes[end + 1]);
-      const isLast = end === shapes.length - 1;
-      if (!isLast && fitted / wanted > wanted / withNext) return;
+    const shapeOf = (item) => clamp(item.width / item.height, 0.55, 2.4);
+    const bottom = () => (boxes.length ? boxes.at(-1).top + boxes.at(-1).height + GAP : 0);
+    for (let [end, sum] = [boxes.length, 0]; end < items.length; end++) {
+      const [count, top] = [end - boxes.length, bottom()];
+      if (!items[end].width) {
+        boxes.push({ left: 0, top, width, height: HEADING });
+        continue;
+      }
+      sum += shapeOf(items[end]);
+      const fitted = (width - GAP * count) / sum;
+      const isLast = !items[end + 1]?.width;
+      if (!isLast && fitted / wanted > (wanted * (sum + shapeOf(items[end + 1]))) / (width - GAP * (count + 1))) continue;
       const height = isLast ? Math.min(fitted, 1.15 * wanted) : fitted;
       let left = 0;
-      for (const one of shapes.slice(start, end + 1)) {
-        this.#boxes.push({ left, top, width: one * height, height });
-        left += one * height + GAP;
+      for (const item of items.slice(boxes.length, end + 1)) {
+        boxes.push({ left, top, width: shapeOf(item) * height, height });
+        left += shapeOf(item) * height + GAP;
       }
-      [top, start, sum] = [top + height + GAP, end + 1, 0];
-    });
-    this.list.style.height = `${top}px`;
-    this.#paint();
+      sum = 0;
+    }
+    this.list.style.height = `${bottom()}px`;
+    this.paint();
   }
 
   #firstBelow(y) {
@@ -57,22 +94,27 @@ export class Grid {
     return low;
   }
 
-  #paint() {
+  paint() {
     const top = -this.list.getBoundingClientRect().top;
     const [first, end] = [this.#firstBelow(top - MARGIN), this.#firstBelow(top + innerHeight + MARGIN)];
-    const near = new Set(this.#items.slice(first, end));
-    for (const [item, tile] of this.#shown) {
-      if (near.has(item)) continue;
+    const looks = new Map(this.#items.slice(first, end).map((item) => [item.id, this.lookOf(item)]));
+    let focused;
+    for (const [id, { tile, look }] of this.#shown) {
+      if (tile.contains(document.activeElement)) focused = id;
+      if (looks.get(id) === look) continue;
       tile.remove();
-      this.#shown.delete(item);
+      this.#shown.delete(id);
     }
     let next = null;
     for (let number = end - 1; number >= first; number--) {
       const item = this.#items[number];
-      if (!this.#shown.has(item)) this.#shown.set(item, this.list.insertBefore(this.makeTile(item), next));
-      next = this.#shown.get(item);
-      for (const [side, pixels] of Object.entries(this.#boxes[number])) next.style[side] = `${pixels}px`;
+      if (!this.#shown.has(item.id)) this.#shown.set(item.id, { tile: this.makeTile(item), look: looks.get(item.id) });
+      const { tile } = this.#shown.get(item.id);
+      if (!tile.isConnected || tile.nextSibling !== next) this.list.insertBefore(tile, next);
+      for (const [side, pixels] of Object.entries(this.#boxes[number])) tile.style[side] = `${pixels}px`;
+      next = tile;
     }
+    if (!this.list.contains(document.activeElement)) this.#shown.get(focused)?.tile.querySelector("a").focus({ preventScroll: true });
     if (end && end === this.#items.length) this.onNearEnd();
   }
 }

@@ -1,54 +1,70 @@
-// The chosen object's settings, and the objects that have no place on the canvas.
+// The chosen object's settings.
 
 import { patternAddress } from "./address.js";
 import { call } from "./api.js";
-import { boxOf, nameOf } from "./canvas.js";
-import { colourOf } from "./colours.js";
-import { button, byId, html } from "./dom.js";
+import { boxOf } from "./canvas.js";
+import { button, byId, counted, html, once } from "./dom.js";
+import { labels, loadLabels } from "./labels.js";
 import { doing } from "./messages.js";
-import { matching } from "./palette.js";
+import { exactly } from "./matching.js";
+import { change, editObject, parts, recall } from "./store.js";
+import { wordsAreOn } from "./words.js";
 
 export const MIDDLE = [0.3, 0.3, 0.7, 0.7];
 const NEEDS = { required: "was there", optional: "may be there", forbidden: "wasn't there" };
+const COUNTS = { "": "any number", 1: "just one", 2: "two", 3: "three", 4: "four", 5: "five", 6: "six" };
+const SIZES = { "": "any size", small: "small", large: "large" };
+const form = byId("inspector");
+let shown;
 
-function select(name, options, value, onchange) {
-  return html("select", { name, "aria-label": name, onchange }, options.map(([key, text]) => html("option", { value: key, selected: key === value }, text)));
+function select(name, options, value, set) {
+  const entries = Object.entries(options).map(([key, text]) => html("option", { value: key, selected: key === `${value ?? ""}` }, text));
+  return html("select", { name, "aria-label": name, onchange: ({ target }) => set(target.value || undefined) }, entries);
 }
 
-export function inspect(canvas, labels) {
-  const chips = [...canvas.objects.entries()].filter(([, one]) => !boxOf(one));
-  byId("unplaced").replaceChildren(
-    ...chips.map(([number, one]) => {
-      const dot = html("i", { class: "dot", style: { "--colour": colourOf(one, number) } });
-      return button([dot, `${nameOf(one)}, anywhere`], () => canvas.choose(number), { class: "small", "aria-pressed": String(number === canvas.chosen) });
-    }),
-  );
+const tick = (name, checked, set) => html("label", { class: "tick" }, html("input", { type: "checkbox", name, checked, onchange: ({ target }) => set(target.checked) }), name);
 
-  const [form, object] = [byId("inspector"), canvas.objects[canvas.chosen]];
-  form.hidden = !object;
-  if (!object) return;
-  const focused = form.contains(document.activeElement) && document.activeElement.name;
-  const edit = (fields) => canvas.events.change(canvas.objects.with(canvas.chosen, { ...object, ...fields }));
-  const isWord = object.label && !labels.some(({ name, synonyms }) => [name, ...synonyms].includes(object.label));
-  const offered = new Set([...matching(labels, "").map(({ name }) => name), object.label].filter(Boolean).sort());
-  const names = [...(object.colour || object.like ? [["", "anything"]] : []), ...[...offered].map((name) => [name, name])];
-  const keep = doing("Keeping the word, and relabelling the collection…", async () => {
-    const { name } = await call("/patterns/keep", { name: object.label });
-    labels.push({ name, synonyms: [] });
-    inspect(canvas, labels);
-    return [`“${name}” is a pattern now. `, html("a", { href: patternAddress(name) }, "Sharpen it"), " by marking what it finds."];
+const keep = (word) =>
+  doing("Keeping the word, and relabelling the collection…", async () => {
+    const { name } = await call("/patterns/keep", { name: word });
+    await loadLabels();
+    change({}, "refine");
+    const link = html("a", { href: patternAddress(name) }, "Sharpen it");
+    return [`“${name}” is a pattern now, and labels ${counted(exactly(labels, name).photos, "photo")}. `, link, " by marking what it finds."];
   });
+
+// The place that an object had before it was let be anywhere.
+function formerPlace(number, { label }) {
+  const { box, outline, roughly } = recall(({ sketch = [] }) => sketch[number]?.label === label && boxOf(sketch[number] ?? {}) && sketch[number]) ?? { box: MIDDLE };
+  return { box, outline, roughly };
+}
+
+export function inspect(number, remove) {
+  const object = parts().sketch[number];
+  const isWord = wordsAreOn && object?.label && labels.length > 0 && !exactly(labels, object.label);
+  form.hidden = !object;
+  if (!object || shown === (shown = JSON.stringify([number, object, isWord]))) return;
+  const focused = form.contains(document.activeElement) && document.activeElement.name;
+  const edit = (fields) => editObject(number, fields);
+  const canBeBare = object.colour || object.like;
+  const rename = ({ target }) => (target.value.trim() || canBeBare ? edit({ label: target.value.trim() }) : (target.value = object.label ?? ""));
+  const isDrawn = boxOf(object) && !object.roughly;
+  const isEmpty = !object.label && !canBeBare;
+  const anywhere = (isOn) => edit(isOn ? { box: undefined, outline: undefined, roughly: undefined } : formerPlace(number, object));
   const colour = /^#\w{6}$/.test(object.colour) ? object.colour : "#808080";
-  const anywhere = ({ target }) => edit({ box: target.checked ? undefined : MIDDLE, outline: undefined });
-  const parts = [
-    select("Label", names, object.label ?? "", ({ target }) => edit({ label: target.value || undefined })),
-    select("Need", Object.entries(NEEDS), object.need ?? "required", ({ target }) => edit({ need: target.value })),
+  const settings = [
+    html("input", { name: "Label", list: "labels", value: object.label, placeholder: "anything", "aria-label": "Label", onchange: rename }),
+    select("Need", NEEDS, object.need ?? "required", (need) => edit({ need })),
+    !isDrawn && select("Count", COUNTS, object.count, (count) => edit({ count: count && Number(count), or_more: undefined })),
+    !isDrawn && select("Size", SIZES, object.size, (size) => edit({ size })),
     html("input", { type: "color", name: "Colour", value: colour, "aria-label": "Its colour", title: "Its colour", onchange: ({ target }) => edit({ colour: target.value }) }),
     object.colour && (object.label || object.like) && button("Any colour", () => edit({ colour: undefined }), { class: "small" }),
-    html("label", { class: "tick" }, html("input", { type: "checkbox", name: "Anywhere", checked: !boxOf(object), onchange: anywhere }), "anywhere"),
-    isWord && button("Keep this word", keep, { class: "small" }),
-    button("Delete", () => canvas.remove(), { class: "small" }),
+    tick("anywhere", !boxOf(object), anywhere),
+    object.box && tick("roughly", Boolean(object.roughly), (roughly) => edit({ roughly })),
+    isWord && button("Keep this word", keep(object.label), { class: "small" }),
   ];
-  form.replaceChildren(...parts.filter(Boolean));
+  form.replaceChildren(...settings.filter((one) => one && !isEmpty), button("Delete", once(remove), { class: "small" }));
   form.elements[focused]?.focus();
 }
+
+form.onsubmit = (event) => event.preventDefault();

@@ -26,9 +26,12 @@ export const doing = (waiting, work) => async (event) => {
   }
 };
 
+export const agreeButton = (text) => html("button", { class: "primary", value: "yes" }, text);
+
 // Resolves to whether the user agreed.
+// `agreeing` is the text of the button that does so, or the button.
 export function ask(title, content, agreeing) {
-  const buttons = [html("button", { class: "primary", value: "yes" }, agreeing), button("Cancel", () => dialog.close())];
+  const buttons = [agreeing instanceof Element ? agreeing : agreeButton(agreeing), button("Cancel", () => dialog.close())];
   const form = html("form", { method: "dialog", class: "stack" }, html("h1", {}, title), content, html("div", { class: "row" }, buttons));
   const dialog = html("dialog", { "aria-label": title }, form);
   document.body.append(dialog);
@@ -46,3 +49,5 @@ export async function askName(title, agreeing, value = "") {
   const input = html("input", { required: true, value, "aria-label": "Name" });
   return (await ask(title, input, agreeing)) ? input.value : null;
 }
+
+export const undoLink = () => html("a", { href: "/history" }, "Undo…");

@@ -1,8 +1,9 @@
 import { addressOf, patternAddress, queryHere } from "./address.js";
-import { call } from "./api.js";
+import { call, regionsOf } from "./api.js";
 import { button, byId, counted, download, html, percent } from "./dom.js";
-import { ask, askName, doing } from "./messages.js";
-import { Search } from "./search.js";
+import { ask, askName, doing, undoLink } from "./messages.js";
+import { Results } from "./results.js";
+import { start } from "./store.js";
 
 const ORIGINS = { starter: "From the starter library.", set: "Taught from a labelled set.", regions: "Taught from your examples.", word: "Learnt from its name.", file: "Imported from a file." };
 const MOST_WEIGHTS = 12;
@@ -15,12 +16,15 @@ let isPattern = false;
 const teach = (hit, side) =>
   doing("Learning, and relabelling the collection…", async () => {
     const [{ detection, box, regions }] = hit.why.matches;
-    await call("/patterns/teach", { name, [side]: [{ photo: hit.id, ...(detection === null ? { regions } : { box }) }] });
-    search.run();
-    return `“${name}” is now in ${counted(await describe(), "photo")}.`;
+    const { analysis } = await regionsOf({ photo: hit.id });
+    await call("/patterns/teach", { name, [side]: [{ photo: hit.id, ...(detection === null ? { regions, analysis } : { box }) }] });
+    results.refresh();
+    return [`“${name}” is now in ${counted(await describe(), "photo")}. `, undoLink()];
   });
 
-const search = new Search({
+const results = new Results({
+  showsAll: true,
+  seek: (query) => location.assign(addressOf("/", query)),
   alwaysOutlined: true,
   nothing: "No photo has this label yet. Open a photo's objects to point one out.",
   narrow: ({ filters = {} }) => ({ filters: { ...filters, present: [name, ...(filters.present ?? [])] } }),
@@ -36,7 +40,7 @@ const rename = doing("", async () => {
 });
 
 const remove = doing("", async () => {
-  if (!(await ask(`Delete “${name}”?`, "Its examples and corrections go too. Its rules and kinds return if you add it again. No photo is touched.", "Delete"))) return;
+  if (!(await ask(`Delete “${name}”?`, "Its examples and corrections go too. The history can bring it all back. No photo is touched.", "Delete"))) return;
   await call("/patterns/delete", { name });
   location.replace("/patterns");
 });
@@ -64,7 +68,7 @@ async function describe() {
     isPattern && "Mark outlines right or wrong to sharpen it.",
   ].filter(Boolean).join(" ");
   const own = isPattern ? [button("Rename", rename), button("Export", save), button("Delete", remove)] : [];
-  const sketch = addressOf("/sketch", { sketch: [{ label: pattern.name, box: [0.25, 0.25, 0.75, 0.75] }] });
+  const sketch = addressOf("/", { sketch: [{ label: pattern.name, box: [0.25, 0.25, 0.75, 0.75] }] });
   byId("actions").replaceChildren(html("a", { class: "button", href: sketch }, "Sketch it"), ...own);
   const weights = [["appearance", [null, pattern.appearance]], ...Object.entries(pattern.features)].filter(([, [, weight]]) => weight >= 0.005);
   weights.sort(([, one], [, other]) => other[1] - one[1]);
@@ -73,4 +77,4 @@ async function describe() {
 }
 
 await doing("", async () => void (await describe()))();
-search.start();
+start();

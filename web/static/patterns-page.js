@@ -3,7 +3,7 @@ import { call, regionsOf } from "./api.js";
 import { button, byId, counted, download, html } from "./dom.js";
 import { ask, doing } from "./messages.js";
 import { outlined } from "./outlines.js";
-import { matching, sample } from "./palette.js";
+import { matching, sample } from "./matching.js";
 
 const MOST_GROUPS = 12;
 const MOST_PATTERNS = 60;
@@ -52,19 +52,31 @@ whenOpened("tree", async (text) => {
   text.textContent = await call("/patterns/tree").then((tree) => tree.text, (error) => error.message);
 });
 
-whenOpened("rules", async (form) => {
-  form.text.value = (await call("/patterns/rules")).text;
-}).onsubmit = doing("Relabelling the collection…", async ({ target }) => {
-  await call("/patterns/rules", { text: target.text.value });
+// Edits that aren't saved outlast the closing of the editor.
+let openedRules = "";
+const rulesForm = whenOpened("rules", () => (hasEditedRules() ? undefined : loadRules()));
+const hasEditedRules = () => rulesForm.text.value !== openedRules;
+
+async function loadRules() {
+  rulesForm.text.value = openedRules = (await call("/patterns/rules")).text;
+}
+
+rulesForm.onsubmit = doing("Relabelling the collection…", async () => {
+  await call("/patterns/rules", { text: rulesForm.text.value, edited: openedRules });
+  await loadRules();
   return "The rules are saved.";
 });
+byId("reload-rules").onclick = doing("", async () => {
+  if (!hasEditedRules() || (await ask("Drop your edits?", "Copy what you want to keep first.", "Drop them"))) await loadRules();
+});
+addEventListener("beforeunload", (event) => hasEditedRules() && event.preventDefault());
 
 whenOpened("variants", async (form) => {
   const rows = Object.entries(await call("/choices")).map(([name, { value, values, about }]) => {
     const options = values.map((one) => html("option", { selected: one === value }, one));
     return html("label", {}, name, html("select", { name }, options), html("small", { class: "quiet" }, about.replaceAll("`", "")));
   });
-  const warning = html("p", { class: "quiet" }, "Changing one of the first four analyses every photo again. What you taught is kept.");
+  const warning = html("p", { class: "quiet" }, "Changing one of the first four analyses every photo again. What you taught is kept, but the history is cleared.");
   form.replaceChildren(...rows, warning, html("div", {}, html("button", { class: "primary" }, "Apply")));
 }).onsubmit = doing("Fitting the patterns again…", async ({ target }) => {
   await call("/choices", Object.fromEntries(new FormData(target)));
@@ -73,7 +85,7 @@ whenOpened("variants", async (form) => {
 
 byId("set").lastElementChild.onsubmit = doing("Analysing the set. That takes about a minute for 2,000 photos…", async ({ target, submitter }) => {
   const replace = target.replace.checked && submitter.value === "teach-set";
-  if (replace && !(await ask("Drop all other patterns?", "Export them first if you may want them back.", "Drop and teach"))) return;
+  if (replace && !(await ask("Drop all other patterns?", "The history can bring them back.", "Drop and teach"))) return;
   const answer = await call(`/patterns/${submitter.value}`, { folder: target.folder.value.trim(), replace });
   target.querySelector("output").textContent = answer.names
     ? `Learnt ${answer.names.join(", ")}.`

@@ -1,8 +1,7 @@
 // What can be said of any photo, and done with it.
 
-import { addressOf, similarTo } from "./address.js";
 import { call } from "./api.js";
-import { button, html } from "./dom.js";
+import { button, counted, html } from "./dom.js";
 import { ask, doing, toast } from "./messages.js";
 
 export function facts({ width, height, size, taken, offline }) {
@@ -10,22 +9,33 @@ export function facts({ width, height, size, taken, offline }) {
   return [`${width} × ${height}`, bytes, taken?.slice(0, 16).replace("T", " "), offline && "offline"].filter(Boolean).join(" · ");
 }
 
-async function copyPath({ path }) {
+export const pathsOf = ({ path, paths, urls }) => [...new Set([path, ...paths, ...urls])].map((one) => html("li", {}, one));
+
+export async function copyPaths(photos) {
+  const text = photos.map(({ path }) => path).join("\n");
   try {
-    await navigator.clipboard.writeText(path);
-    toast("The path is copied.");
+    await navigator.clipboard.writeText(text);
+    toast(`${counted(photos.length, "path")} copied.`);
   } catch {
     // Browsers keep the clipboard from pages that are neither local nor HTTPS.
-    ask("Copy the path", html("input", { value: path, readonly: true, "aria-label": "Path", onfocus: (e) => e.target.select() }), "Done");
+    ask("Copy from here", html("textarea", { readonly: true, "aria-label": "Paths", onfocus: (e) => e.target.select() }, text), "Done");
   }
 }
 
+// A browser would save the page of an error as if it were the file, so the server is asked first.
+export async function saveFrom(href) {
+  const answer = await fetch(href, { method: "HEAD" }).catch(() => null);
+  if (!answer?.ok) throw new Error(answer?.status === 404 ? "The file is not where it was. Is its disk plugged in?" : "The download failed. Try again.");
+  html("a", { href, download: true }).click();
+}
+
 export const fileButtons = (photo) => [
-  !photo.offline && html("a", { class: "button", href: `/photos/${photo.id}/original`, download: true }, "Download"),
-  button("Copy path", () => copyPath(photo)),
+  !photo.offline && button("Download", doing("", () => saveFrom(`/photos/${photo.id}/original`))),
+  button("Copy path", () => copyPaths([photo])),
 ];
 
-export const searchActions = ({ id }) => [
-  { name: "Find similar", short: "Similar", run: () => location.assign(similarTo({ photo: id })) },
-  { name: "Edit as a sketch", run: doing("", async () => location.assign(addressOf("/sketch", await call(`/photos/${id}/sketch`)))) },
+// `seek` starts a search.
+export const searchActions = ({ id }, seek) => [
+  { name: "Find similar", short: "Similar", leaves: true, run: () => seek({ examples: [{ photo: id }] }) },
+  { name: "Edit as a sketch", leaves: true, run: doing("", async () => void seek(await call(`/photos/${id}/sketch`))) },
 ];

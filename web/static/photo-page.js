@@ -1,19 +1,27 @@
-import { patternAddress, similarTo } from "./address.js";
+import { addressOf, patternAddress, similarTo } from "./address.js";
 import { call } from "./api.js";
 import { button, byId, counted, fileName, html, percent } from "./dom.js";
-import { doing } from "./messages.js";
-import { facts, fileButtons, searchActions } from "./photo-actions.js";
+import { doing, undoLink } from "./messages.js";
+import { facts, fileButtons, pathsOf, searchActions } from "./photo-actions.js";
 import { picker } from "./picker.js";
 
 const id = Number(byId("photo").dataset.id);
 const form = byId("teach");
 const MOST_CANDIDATES = 4;
-let picked, labels;
+let picked, labels, analysis;
+
+const part = () => ({ photo: id, ...picked, analysis });
+
+function isKindOf(name, other) {
+  const parent = labels.find((one) => one.name === name)?.parent;
+  return Boolean(parent) && (parent === other || isKindOf(parent, other));
+}
 
 // What spatial reasoning did to a region, in plain words.
 function story({ label, label_before: before, corrected, candidates }) {
   if (corrected) return "You said so.";
   if (label === before) return label ? "" : "It isn't much like anything that cbir knows.";
+  if (label && before && (isKindOf(label, before) || isKindOf(before, label))) return "";
   if (!before) return `Alone it was too unclear to name, but parts of the photo that look like it are clear, so it is taken for ${label}.`;
   const clashes = candidates.find((one) => one.label === before)?.consistency < -0.05;
   const why = clashes ? "that doesn't fit with what lies around it" : `the parts that look like it are ${label ? "not" : "unclear"}`;
@@ -51,12 +59,13 @@ function pick(part) {
 async function load() {
   const [seen, { patterns }] = await Promise.all([call(`/photos/${id}`), call("/patterns")]);
   const shown = picker({ photo: id }, seen, pick);
-  labels = patterns;
+  [labels, analysis] = [patterns, seen.analysis];
   byId("name").textContent = fileName(seen.photo.path);
   document.title = `${fileName(seen.photo.path)} · cbir`;
-  byId("facts").textContent = [...seen.photo.paths, ...seen.photo.urls, facts(seen.photo)].join(" · ");
+  byId("facts").textContent = facts(seen.photo);
+  byId("paths").replaceChildren(...pathsOf(seen.photo));
   byId("picker").replaceChildren(shown.node);
-  byId("actions").replaceChildren(...searchActions(seen.photo).map(({ name, run }) => button(name, run)), ...fileButtons(seen.photo).filter(Boolean));
+  byId("actions").replaceChildren(...searchActions(seen.photo, (query) => location.assign(addressOf("/", query))).map(({ name, run }) => button(name, run)), ...fileButtons(seen.photo).filter(Boolean));
   const things = seen.objects.filter(({ detection }) => detection !== null);
   byId("things").replaceChildren(...things.map((thing) => card(thing, shown, () => shown.choose(thing), thing.corrected && "You said so.")));
   for (const heading of document.querySelectorAll(".beside-things")) heading.hidden = !things.length;
@@ -67,18 +76,26 @@ async function load() {
   pick({});
 }
 
+// If that fails because the photo was analysed again, its new regions are shown.
+async function say(path, fields) {
+  try {
+    return await call(path, { part: part(), ...fields });
+  } catch (error) {
+    if ((await call(`/photos/${id}`)).analysis !== analysis) await load();
+    throw error;
+  }
+}
+
 form.onsubmit = doing("Learning, and relabelling the collection…", async () => {
-  const [typed, part] = [form.elements.name.value.trim(), { photo: id, ...picked }];
-  const known = labels.find((one) => one.origin && [one.name, ...one.synonyms].some((word) => word.toLowerCase() === typed.toLowerCase()));
-  if (known) await call("/patterns/correct", { part, label: known.name });
-  const { name } = known ?? (await call("/patterns/teach", { name: typed, examples: [part] }));
+  const { name } = await say("/patterns/name", { name: form.elements.name.value.trim() });
   await load();
   const photos = labels.find((one) => one.name === name).photos;
-  return [`“${name}” is now in `, html("a", { href: patternAddress(name) }, counted(photos, "photo")), "."];
+  return [`“${name}” is now in `, html("a", { href: patternAddress(name) }, counted(photos, "photo")), ". ", undoLink()];
 });
 byId("nothing").onclick = doing("Saving…", async () => {
-  await call("/patterns/correct", { part: { photo: id, ...picked }, label: null });
+  await say("/patterns/correct", { label: null });
   await load();
+  return ["Saved. ", undoLink()];
 });
 byId("find").onclick = () => location.assign(similarTo({ photo: id, ...picked }));
 doing("", load)();

@@ -5,6 +5,7 @@ import { boxAround, html, percent, placeIn, rounded, svg } from "./dom.js";
 import { outline, polygon } from "./outlines.js";
 
 const DRAG = 0.04; // A pointer that moves less than this has clicked.
+const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }; // The outlines share one tab stop.
 const belief = ({ candidates }) => candidates[0]?.possibility ?? 0;
 
 // `part` holds the photo or image, and any regions or box. `onPick` gets {regions} or {box}.
@@ -14,11 +15,13 @@ export function picker(part, { objects, regions, region_map: map, width, height 
   function shape(d, { label, area }, choose) {
     const name = `${label ?? "unknown"}, ${percent(area)} of the photo`;
     const onkeydown = (event) => {
-      if (event.key !== " " && event.key !== "Enter") return;
+      const by = STEPS[event.key];
+      if (!by && event.key !== " " && event.key !== "Enter") return;
       event.preventDefault();
-      choose();
+      if (by) stops.at((stops.indexOf(event.target) + by) % stops.length).focus();
+      else choose();
     };
-    return svg("path", { d, role: "checkbox", tabindex: 0, "aria-label": name, onkeydown }, svg("title", {}, name));
+    return svg("path", { d, role: "checkbox", tabindex: -1, "aria-label": name, onkeydown }, svg("title", {}, name));
   }
   const shapes = regions.map((region) => shape(outline(map, [region.number]), region, () => toggle(region.number)));
   // The first detection is the whole photo. The likeliest things lie on top.
@@ -27,6 +30,8 @@ export function picker(part, { objects, regions, region_map: map, width, height 
   const isChosen = (thing) => `${thing.box}` === `${boxed}`;
   const choose = (thing) => pick(isChosen(thing) ? {} : { box: thing.box });
   const frame = svg("rect");
+  const stops = [...drawn.values(), ...shapes];
+  stops[0].tabIndex = 0;
   const layer = svg("svg", { viewBox: `0 0 ${across} ${down}`, preserveAspectRatio: "none", role: "group", "aria-label": "Regions" }, shapes, svg("g", { class: "things" }, [...drawn.values()]), frame);
 
   function show({ regions: numbers = [], box = [0, 0, 0, 0] }) {
@@ -71,6 +76,6 @@ export function picker(part, { objects, regions, region_map: map, width, height 
     };
   };
   show(part);
-  const node = html("div", { class: "picker", style: { "--shape": width / height } }, html("img", { src: pictureOf(part), alt: "" }), layer);
+  const node = html("div", { class: "picker", style: { "--shape": width / height } }, html("img", { src: pictureOf(part), alt: "", draggable: "false" }), layer);
   return { node, show, toggle, choose, light: (one, on) => (drawn.get(one) ?? shapes[one.number])?.classList.toggle("lit", on) };
 }

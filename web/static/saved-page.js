@@ -1,14 +1,12 @@
 import { addressOf } from "./address.js";
 import { call } from "./api.js";
-import { button, byId, html } from "./dom.js";
+import { button, byId, html, once } from "./dom.js";
 import { doing } from "./messages.js";
 
-const KINDS = { "/": "Gallery filters", "/example": "By example", "/sketch": "Sketch" };
-
-function entry({ name, page, query }) {
+function entry({ name, query }) {
   const remove = doing("", () => call("/searches/delete", { name }).then(load));
-  const link = html("a", { class: "wide", href: addressOf(page, query) }, name);
-  return html("li", { class: "card row" }, link, html("span", { class: "quiet" }, KINDS[page]), button("Delete", remove, { "aria-label": `Delete ${name}` }));
+  const link = html("a", { class: "wide", href: addressOf("/", query) }, name);
+  return html("li", { class: "card row" }, link, button("Delete", once(remove), { "aria-label": `Delete ${name}` }));
 }
 
 async function load() {

@@ -1,14 +1,16 @@
-// Ingestion's progress, in every page's header. Each answer also goes out as a "status" event.
+// Ingestion's progress, in every page's header. Each answer also goes out as a "status" event, and any news as "collection-changed".
 
 import { call } from "./api.js";
 import { byId, counted } from "./dom.js";
 import { doing } from "./messages.js";
 
 const WINDOW = 20; // Answers over which the speed is averaged.
+// When one of these changes, so may any answer.
+const HELD = ["photos", "pending", "offline", "stale_labels", "words", "words_pending", "things_pending", "library_version"];
 const [bar, text, toggle] = byId("ingestion").children;
 let history = [];
 let most = 0;
-let timer;
+let timer, held;
 
 function timeLeft(pending) {
   history = [...history.filter((then) => then.pending >= pending).slice(-WINDOW), { pending, at: performance.now() }];
@@ -36,6 +38,9 @@ export async function refreshStatus() {
   try {
     const status = await call("/status");
     show(status);
+    const now = `${HELD.map((field) => status[field])}`;
+    if (held && now !== held) dispatchEvent(new Event("collection-changed"));
+    held = now;
     dispatchEvent(new CustomEvent("status", { detail: status }));
   } catch (error) {
     byId("ingestion").hidden = false;

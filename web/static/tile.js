@@ -2,49 +2,52 @@
 
 import { regionsOf } from "./api.js";
 import { colourOf } from "./colours.js";
-import { button, fileName, html } from "./dom.js";
+import { button, fileName, html, once } from "./dom.js";
 import { outlined } from "./outlines.js";
+import { parts, query } from "./store.js";
 
-export const matchColour = (match, query) =>
-  colourOf(query.sketch?.[match.object] ?? { label: match.name, need: match.need }, match.object);
+export const matchColour = ({ name, need, object }) => colourOf({ label: name, need, colour: parts().sketch[object]?.colour });
 
 // The outlines of the objects that matched, or nothing.
-export async function whyLayer(hit, query, fit) {
-  const parts = hit.why.matches.map((match) => ({ ...match, colour: matchColour(match, query) }));
-  const seen = parts.length && (await regionsOf({ photo: hit.id }).catch(() => null));
-  return seen ? outlined(seen, parts, fit) : "";
+export async function whyLayer(hit, fit) {
+  const found = hit.why.matches.map((match) => ({ ...match, colour: matchColour(match) }));
+  const seen = found.length && (await regionsOf({ photo: hit.id }).catch(() => null));
+  return seen ? outlined(seen, found, fit) : "";
 }
 
-export function tile(hit, view) {
+// A tile is one tab stop. The lightbox has its actions for the keyboard.
+export function tile(hit, results) {
   const open = (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    view.open(hit);
+    results.lightbox.open(hit);
   };
-  const picture = html("img", { src: `/photos/${hit.id}/thumbnail`, alt: fileName(hit.path), loading: "lazy" });
-  const link = html("a", { href: `/photos/${hit.id}`, onclick: open }, picture);
-  const actions = view.actions(hit).filter((action) => action.short);
+  const picture = html("img", { src: `/photos/${hit.id}/thumbnail`, alt: fileName(hit.path), draggable: "false" });
+  const link = html("a", { href: `/photos/${hit.id}`, draggable: "false", onclick: open }, picture);
+  const actions = results.actions(hit).filter((action) => action.short);
   const badges = [
-    view.isRanked && html("span", { class: "score", title: "Score" }, hit.score.toFixed(2)),
-    hit.why.copy && html("span", {}, "copy"),
+    results.isRanked && html("span", { class: "score", title: "Score" }, hit.score.toFixed(2)),
+    hit.why.copy && html("span", {}, "same picture"),
     hit.offline && html("span", {}, "offline"),
     hit.stacked?.length > 0 &&
-      button(`+${hit.stacked.length}`, () => view.unstack(hit), { "aria-label": `Show ${hit.stacked.length} more of this burst or these copies` }),
+      button(`+${hit.stacked.length}`, () => results.unstack(hit), { "aria-label": `Show ${hit.stacked.length} more of this burst or these copies` }),
   ];
+  const isSelected = results.selection.has(hit);
   const node = html(
     "li",
-    { class: view.query.right?.includes(hit.id) ? "tile right" : "tile" },
+    { class: query.right?.includes(hit.id) ? "tile right" : "tile" },
     link,
+    button(isSelected ? "✓" : "", (event) => results.selection.toggle(hit, event.shiftKey), { class: "select", tabindex: -1, "aria-label": "Select", "aria-pressed": `${isSelected}` }),
     html("div", { class: "badges" }, badges),
-    html("div", { class: "tile-actions" }, actions.map(({ name, short, run }) => button(short, run, { title: name, "aria-label": name }))),
+    html("div", { class: "tile-actions" }, actions.map(({ name, short, run }) => button(short, once(run), { title: name, tabindex: -1, "aria-label": name }))),
   );
   const hide = () => link.querySelector("svg")?.remove();
   const explain = async () => {
-    const layer = await whyLayer(hit, view.query);
+    const layer = await whyLayer(hit);
     hide();
-    if (view.alwaysOutlined || node.matches(":hover, :focus-within")) link.append(layer);
+    if (results.page.alwaysOutlined || node.matches(":hover, :focus-within")) link.append(layer);
   };
-  if (view.alwaysOutlined) {
+  if (results.page.alwaysOutlined) {
     explain();
   } else {
     Object.assign(link, { onfocus: explain, onblur: hide });

@@ -1,58 +1,36 @@
-// Filters, order, saving and export, above the results.
+// Order, saving and export, above the results.
 
 import { call, send } from "./api.js";
 import { byId, download, html } from "./dom.js";
+import { setUpFilters } from "./filters.js";
 import { askName, doing } from "./messages.js";
+import { DEEPEST, GOOD } from "./pages.js";
+import { change, isRanked, query, subscribe } from "./store.js";
 
-const TYPED = { taken: ",", present: ",", absent: ",", folder: ";" }; // And what separates their values.
-const TICKED = ["orientation", "size"];
-const EXPORTED = 1000;
-const form = byId("toolbar");
+const ORDERS = {
+  ranked: { "": "Best first", newest: "Good ones, newest first", oldest: "Good ones, oldest first" },
+  browsed: { "": "Newest first", oldest: "Oldest first" },
+};
 
-export const labels = call("/patterns").then(({ patterns }) => patterns, () => []);
-
-const offer = (id, values) => byId(id).replaceChildren(...values.map((value) => html("option", { value })));
-
-function read() {
-  const data = new FormData(form);
-  const typed = Object.entries(TYPED).map(([name, mark]) => [name, data.get(name).split(mark).map((v) => v.trim()).filter(Boolean)]);
-  const filters = Object.fromEntries([...typed, ...TICKED.map((name) => [name, data.getAll(name)])].filter(([, values]) => values.length));
-  return { filters, sort: form.sort.selectedIndex ? data.get("sort") : undefined, min_score: Number(data.get("min_score")) || undefined };
-}
-
-export function showInToolbar({ filters = {}, sort, min_score: lowest }) {
-  for (const [name, mark] of Object.entries(TYPED)) form[name].value = [filters[name] ?? []].flat().join(`${mark} `);
-  for (const box of TICKED.flatMap((name) => [...form[name]])) box.checked = Boolean(filters[box.name]?.includes(box.value));
-  form.sort.value = sort ?? form.sort[0].value;
-  if (form.min_score) form.min_score.value = lowest ?? 0;
-  const count = Object.keys(filters).length + Boolean(lowest);
-  byId("show-filters").textContent = count ? `Filters (${count})` : "Filters";
-}
-
-export function setUpToolbar(search) {
-  form.onchange = () => search.change(read());
-  form.onsubmit = (event) => event.preventDefault();
-  form.onreset = (event) => {
-    event.preventDefault();
-    search.change({ filters: undefined, min_score: undefined });
-  };
-  byId("show-filters").onclick = doing("", async ({ target }) => {
-    byId("filters").hidden = !byId("filters").hidden;
-    target.setAttribute("aria-expanded", !byId("filters").hidden);
-    offer("folders", (await call("/sources")).sources.map(({ path }) => path));
+export function setUpToolbar(results) {
+  const order = byId("order");
+  subscribe(() => {
+    const orders = Object.entries(ORDERS[isRanked() ? "ranked" : "browsed"]);
+    order.replaceChildren(...orders.map(([value, name]) => html("option", { value, selected: value === query.sort }, name)));
   });
-  labels.then((all) => offer("labels", all.map(({ name }) => name)));
+  order.onchange = () => change({ sort: order.value });
   byId("save").onclick = doing("", async () => {
     const name = await askName("Save this search", "Save");
     if (name === null) return undefined;
-    await call("/searches", { name, page: location.pathname === "/pattern" ? "/sketch" : location.pathname, query: search.query });
+    await call("/searches", { name, query: { ...query, offset: undefined } });
     return ["Saved under ", html("a", { href: "/saved" }, "Manage"), "."];
   });
-  for (const exporter of form.querySelectorAll("[data-export]")) {
+  for (const exporter of document.querySelectorAll("[data-export]")) {
     const format = exporter.dataset.export;
     exporter.onclick = doing("Collecting the results…", async () => {
-      const response = await send(`/search?format=${format}`, { ...search.request, top: EXPORTED });
+      const response = await send(`/search?format=${format}`, { ...results.request(query, GOOD), offset: 0, top: DEEPEST });
       download(`results.${format}`, await response.blob());
     });
   }
+  setUpFilters();
 }

@@ -1,0 +1,100 @@
+"""Check what users give against its type, and say in plain words what is wrong."""
+
+import json
+import re
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import inspect
+
+from .errors import BadInput
+
+Value = TypeVar("Value")
+
+QUOTED = 100  # Characters, at most.
+KINDS = {
+    "array": "a list",
+    "object": "a set of named fields",
+    "str": "text",
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "bytes": "a file's bytes",
+    "null": "nothing",
+}
+LIMITS = {"<=": "at most ", ">=": "at least ", ">": "more than ", "<": "less than ", "": "just "}
+
+
+def checked(data: Any, kind: type[Value], what: str, strict: bool = True) -> Value:
+    """`what` names the whole, as in "this query"."""
+    try:
+        return msgspec.convert(data, kind, strict=strict)
+    except msgspec.ValidationError as error:
+        fault, _, path = str(error).partition(" - at `")
+        steps = [int(index) if index else name for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", path)]
+        line, value, types = _follow(data, inspect.type_info(kind), steps)
+        field = next((step for step in reversed(steps) if isinstance(step, str)), None)
+        where = f" In {_quoted(line)}," if line is not None and line is not data else ""
+        said = _in_plain_words(fault, f"'{field}'" if field else "it", value, types)
+        raise BadInput(
+            f"Can't use {what}.{where} {said if where else said[0].upper() + said[1:]}."
+        ) from error
+
+
+def _follow(data: Any, kind: inspect.Type, steps: list[str | int]) -> tuple[Any, Any, list[inspect.Type]]:
+    """The last item of a list on the way, the value at its end, and the types that are allowed there."""
+    line, types = None, _options(kind)
+    for step in steps:
+        try:
+            data = data[step]
+        except (KeyError, IndexError, TypeError):
+            break
+        line = data if isinstance(step, int) and isinstance(data, dict | list | tuple) else line
+        types = [option for one in types for part in _parts(one, step) for option in _options(part)]
+    return line, data, types
+
+
+def _options(kind: inspect.Type) -> list[inspect.Type]:
+    if isinstance(kind, inspect.Metadata):
+        return _options(kind.type)
+    return (
+        [one for part in kind.types for one in _options(part)]
+        if isinstance(kind, inspect.UnionType)
+        else [kind]
+    )
+
+
+def _parts(kind: inspect.Type, step: str | int) -> list[inspect.Type]:
+    if isinstance(kind, inspect.StructType):
+        return [field.type for number, field in enumerate(kind.fields) if step in (number, field.encode_name)]
+    if isinstance(kind, inspect.TupleType) and isinstance(step, int):
+        return list(kind.item_types[step : step + 1])
+    return [kind.item_type] if isinstance(kind, inspect.CollectionType) else []
+
+
+def _in_plain_words(fault: str, name: str, value: Any, types: list[inspect.Type]) -> str:
+    if fault.startswith("Invalid enum value"):
+        allowed = [str(one) for kind in types if isinstance(kind, inspect.LiteralType) for one in kind.values]
+        return f"{value!r} is not allowed" + f". Write one of: {', '.join(allowed)}" * bool(allowed)
+    if found := re.fullmatch(r"Object contains unknown field `(.*)`", fault, re.DOTALL):
+        fields = [
+            field.name for kind in types if isinstance(kind, inspect.StructType) for field in kind.fields
+        ]
+        return f"there is no field {found[1][:QUOTED]!r}. There are: {', '.join(fields)}"
+    if found := re.fullmatch(r"Object missing required field `(.*)`", fault):
+        return f"the field {found[1]!r} is missing"
+    if found := re.fullmatch(r"Expected `(\w+)` of (at least )?length ([<>=]*) ?(\d+).*", fault):
+        limit, unit = found[2] or LIMITS[found[3]], "characters" if found[1] == "str" else "items"
+        return f"{name} takes {limit}{int(found[4]):,} {unit}"
+    if found := re.fullmatch(r"Expected `\w+` ([<>=]+) (\S+)", fault):
+        return f"{name} must be {LIMITS[found[1]]}{float(found[2]):,.12g}, and not {_quoted(value)}"
+    if found := re.fullmatch(r"Expected `([\w |]+)`, got .*", fault):
+        kinds = [KINDS.get(one, one) for one in found[1].split(" | ") if one != "null"]
+        return f"{name} takes {' or '.join(kinds)}, and not {_quoted(value)}"
+    return fault
+
+
+def _quoted(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=lambda _: "…", skipkeys=True)
+    text = text.encode(errors="backslashreplace").decode()
+    return text if len(text) <= QUOTED else text[:QUOTED] + "…"
