@@ -11,7 +11,7 @@ from ..analysis.boxes import nested
 from ..arrays import Array
 from ..query.answer import Match, RelationDegree
 from ..recognition.candidates import hesitation
-from ..recognition.facts import CONSISTENCIES, FRACTIONS, SALIENCES, Objects, boxes, facts_type, quantise
+from ..recognition.facts import AREAS, CONSISTENCIES, FRACTIONS, SALIENCES, Objects, boxes, facts_type, quantise
 from . import weights as w
 from .assignment import CONTACTS, CONVERSE, PAIR, RELATIONS, assign, directions, drawn_degree, stated_degree
 from .sketch import Sketch
@@ -78,6 +78,7 @@ class Scorer:
         """For each photo, the cost of its likeliest object of a counted kind that is not among those matched."""
         facts, most = objects.facts, np.zeros(len(rows), np.float32)
         possibility = self.unary[number].degrees(facts, odds)[0] * (facts["scattered"] == 0)
+        possibility *= np.minimum(AREAS[facts["size"]] / w.COUNTED, 1)
         for copy, one in enumerate(self.sketch.objects):
             if number in (copy, one.copy_of):
                 taken = facts[rows[objects.photo, copy]]

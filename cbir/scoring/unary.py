@@ -40,6 +40,9 @@ class UnaryCost:
         self._distances = (
             NO_TABLE if sought.colour is None else _shade_distances(tuple(sought.colour.tolist()))
         )
+        # A bare colour should fill its object. A thing's colour is only that of its main parts.
+        is_thing = sought.is_labelled or sought.prototype or sought.detector
+        self._mottles = MOTTLES * np.float32(not is_thing)
 
         self._bytes = by_byte = np.zeros((6, 256), np.float32)
         by_byte[BY_SIZE] = (
@@ -59,7 +62,6 @@ class UnaryCost:
             tables[BY_ERROR] = exact * _student(STEPS / PER_ERROR, w.THINGS_TAIL if sought.is_thing else None)
         if sought.colour is not None:
             wrong = _doubt(_colour_odds(STEPS / LEVELS))
-            is_thing = sought.is_labelled or sought.prototype or sought.detector
             tables[BY_COLOUR] = wrong / np.hypot(1, wrong / w.WRONG_COLOUR) if is_thing else wrong
         if sought.prototype or sought.detector:
             tables[BY_PROTOTYPE] = _doubt((STEPS - LEVELS / 2) / PER_ODDS)
@@ -75,7 +77,7 @@ class UnaryCost:
         return self._looked_up(facts, odds, np.zeros(len(facts), np.float32), credit)
 
     def _looked_up(self, facts: Array, odds: Array | None, costs: Array, credit: float) -> Array:
-        tables = self._bytes, self._tables, self._distances, NO_TABLE if odds is None else odds
+        tables = self._bytes, self._tables, self._distances, self._mottles, NO_TABLE if odds is None else odds
         _look_up(
             facts, *tables, bool(self._exact), w.MISSING, self.sought.weight, credit * self._credit, costs
         )
@@ -85,7 +87,7 @@ class UnaryCost:
         """Possibility and necessity. Conditions multiply, and only a label has rivals."""
         possibility = np.ones(len(facts)) if odds is None else sigmoid(odds)
         if self.sought.colour is not None:
-            distances = self._distances[facts["shade"]] + MOTTLES[facts["mottle"]]
+            distances = self._distances[facts["shade"]] + self._mottles[facts["mottle"]]
             possibility = possibility * sigmoid(_colour_odds(distances))
         if not self.sought.is_labelled:
             return possibility, possibility
@@ -191,6 +193,7 @@ def _look_up(
     by_byte: Array,
     tables: Array,
     distances: Array,
+    mottles: Array,
     odds: Array,
     has_place: bool,
     cap: float,
@@ -213,7 +216,7 @@ def _look_up(
             cost += tables[BY_ERROR, _level((across + down) * np.float32(PER_ERROR))]
         if len(distances):
             cost += tables[
-                BY_COLOUR, _level((distances[one.shade] + MOTTLES[one.mottle]) * np.float32(LEVELS))
+                BY_COLOUR, _level((distances[one.shade] + mottles[one.mottle]) * np.float32(LEVELS))
             ]
         if len(odds):
             cost += tables[BY_PROTOTYPE, _level(odds[row] * np.float32(PER_ODDS) + np.float32(LEVELS / 2))]

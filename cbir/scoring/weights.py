@@ -58,7 +58,7 @@ EVEN_LABEL, EVEN_PLACE = (
 )  # What an object, and its drawn place, cost in a photo that only just matches.
 EVEN_LIKENESS = 0.4  # The similarity to an example that only just matches.
 RECOUNTED = 60.0  # In place of HALVED, for things that are counted.
-SURPLUS = 4.0  # About this times the possibility of one thing too many.
+SURPLUS, COUNTED = 4.0, 0.02  # About this times the possibility of one thing too many, unless it is smaller.
 BESIDE_TEXT = 0.6  # The weight of a sketch beside a text.
 SAID = (
     1.5  # An object that the text names too weighs this, over the text's words, unless more is asked of it.
