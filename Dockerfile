@@ -1,4 +1,4 @@
-FROM python:3.12-slim
+FROM python:3.14-slim
 
 RUN useradd --create-home --uid 1000 cbir && install -d -o cbir -m 700 /collection /home/cbir/.cache
 COPY . /source

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from .analysis.detections import Detections
 from .cataloguing import relabel_photos
@@ -19,11 +18,9 @@ BATCH = 64
 FLUSH_SECONDS = 2.0  # The most work that a crash can cost.
 IDLE_SECONDS = 0.3
 
-Result = TypeVar("Result")
-
 
 @dataclass(frozen=True)
-class Backlog(Generic[Result]):
+class Backlog[Result]:
     database: Database
     states: StateCache
     progress: Progress

@@ -83,7 +83,7 @@ class Collection:
         self.sources.follow_home(downloads_folder(self.home))
         fill_objects(self.database, self.states, progress)
 
-    def __enter__(self) -> "Collection":
+    def __enter__(self) -> Collection:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -95,7 +95,7 @@ class Collection:
             return self.states.get(session)
 
     @property
-    def patterns(self) -> "Patterns":
+    def patterns(self) -> Patterns:
         from .teaching.patterns import Patterns  # Fitting takes imports that searching can do without.
 
         return Patterns(self.database, self.states, self.index, self.progress)
@@ -181,7 +181,7 @@ class Collection:
             for name in library.labels
         ]
 
-    def evaluate(self, folder: str | os.PathLike[str]) -> "Report":
+    def evaluate(self, folder: str | os.PathLike[str]) -> Report:
         """Score the patterns and rules on a labelled set."""
         from .evaluation import Trial, report
         from .teaching.sets import analysed

@@ -51,7 +51,7 @@ class Trial:
     pixels: Array  # (photos, regions, classes)
 
     @classmethod
-    def of(cls, photos: Iterable[tuple[Labelled, Analysis]]) -> "Trial":
+    def of(cls, photos: Iterable[tuple[Labelled, Analysis]]) -> Trial:
         batches, pixels = [], []
         for photo, analysis in photos:
             batches.append(analysis.regions)

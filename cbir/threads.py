@@ -3,12 +3,10 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 MOST_THREADS = 4  # More would mostly wait for the interpreter's lock.
 FEWEST_ITEMS = 8  # For a thread to be worth waking.
 
-Item = TypeVar("Item")
 
 _pool = ThreadPoolExecutor(MOST_THREADS - 1)
 
@@ -21,7 +19,7 @@ def threads() -> int:
     return min(cores(), MOST_THREADS)
 
 
-def side_by_side(work: Callable[[Item], None], items: Sequence[Item]) -> None:
+def side_by_side[Item](work: Callable[[Item], None], items: Sequence[Item]) -> None:
     """Do the work for each item. The caller takes part, so a busy pool never makes it wait."""
     left = iter(items)  # Shared: taking an item from it is atomic.
 

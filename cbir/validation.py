@@ -2,14 +2,12 @@
 
 import json
 import re
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import inspect
 
 from .errors import BadInput
-
-Value = TypeVar("Value")
 
 QUOTED = 100  # Characters, at most.
 KINDS = {
@@ -25,7 +23,7 @@ KINDS = {
 LIMITS = {"<=": "at most ", ">=": "at least ", ">": "more than ", "<": "less than ", "": "just "}
 
 
-def checked(data: Any, kind: type[Value], what: str, strict: bool = True) -> Value:
+def checked[Value](data: Any, kind: type[Value], what: str, strict: bool = True) -> Value:
     """`what` names the whole, as in "this query"."""
     try:
         return msgspec.convert(data, kind, strict=strict)
@@ -47,7 +45,7 @@ def _follow(data: Any, kind: inspect.Type, steps: list[str | int]) -> tuple[Any,
     for step in steps:
         try:
             data = data[step]
-        except (KeyError, IndexError, TypeError):
+        except KeyError, IndexError, TypeError:
             break
         line = data if isinstance(step, int) and isinstance(data, dict | list | tuple) else line
         types = [option for one in types for part in _parts(one, step) for option in _options(part)]

@@ -36,7 +36,7 @@ def follow_edits(session: Session, photos: Sequence[NewPhoto], contents: Mapping
 
 
 def _inherit(
-    session: Session, photo_id: int, photo: NewPhoto, moved: "Alignment | None", is_held: bool
+    session: Session, photo_id: int, photo: NewPhoto, moved: Alignment | None, is_held: bool
 ) -> None:
     """If another file still holds the old content, that keeps the id, and the edit gets a copy of the corrections."""
     for annotation, mask in session.rows("marks_to_carry", id=photo_id):

@@ -59,7 +59,7 @@ class Watcher(threading.Thread):
                 if is_whole:
                     due = time.monotonic() + max(RESCAN_SECONDS, (time.monotonic() - start) / RESCAN_SHARE)
 
-    def _changes(self, sources: Sequence[Source]) -> Generator[set[bytes], None, None]:
+    def _changes(self, sources: Sequence[Source]) -> Generator[set[bytes]]:
         """The paths that changed, at least once a tick. The first batch comes once watching has begun."""
         begun = False
         # The watcher fails on a name that isn't UTF-8, and when the system has no more watches to give.
@@ -97,7 +97,7 @@ class Watcher(threading.Thread):
             recheck = {path for _, path in events} if new else set()
             yield events
 
-    def _watch(self, paths: set[str]) -> Generator[Events, None, None]:
+    def _watch(self, paths: set[str]) -> Generator[Events]:
         return watchfiles.watch(
             *paths,
             watch_filter=None,

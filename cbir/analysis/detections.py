@@ -33,7 +33,7 @@ class Detections:
     records: Array
 
     @classmethod
-    def unpack(cls, photos: Sequence[bytes | None]) -> "Detections":
+    def unpack(cls, photos: Sequence[bytes | None]) -> Detections:
         padded = b"".join((data or b"").ljust(MOST * RECORD.itemsize, b"\0") for data in photos)
         return cls(np.frombuffer(padded, RECORD).reshape(-1, MOST))
 
@@ -42,10 +42,10 @@ class Detections:
         return [row[:count].tobytes() for row, count in zip(self.records, self.used.sum(axis=1), strict=True)]
 
     @classmethod
-    def join(cls, batches: "Sequence[Detections]") -> "Detections":
+    def join(cls, batches: Sequence[Detections]) -> Detections:
         return cls(np.concatenate([batch.records for batch in batches]))
 
-    def __getitem__(self, photos: slice | Array) -> "Detections":
+    def __getitem__(self, photos: slice | Array) -> Detections:
         return Detections(self.records[photos])
 
     @property

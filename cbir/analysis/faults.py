@@ -10,7 +10,7 @@ class Fault(Unreadable):
     """A file wasn't analysed, and nothing shows that it is damaged."""
 
     @classmethod
-    def of(cls, error: Exception) -> "Fault":
+    def of(cls, error: Exception) -> Fault:
         return cls(f"cbir itself failed on it, and the file may be sound ({type(error).__name__}: {error})")
 
 

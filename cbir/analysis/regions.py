@@ -32,7 +32,7 @@ class Regions:
     @classmethod
     def pack(
         cls, capacity: int, features: Array, embeddings: Array, above: Array, right: Array, contact: Array
-    ) -> "Regions":
+    ) -> Regions:
         """A batch of one photo."""
         count = len(features)
         geometry = np.zeros(1, geometry_type(capacity))
@@ -44,17 +44,17 @@ class Regions:
         return cls(geometry, codes)
 
     @classmethod
-    def none(cls, capacity: int, width: int) -> "Regions":
+    def none(cls, capacity: int, width: int) -> Regions:
         return cls(np.zeros(0, geometry_type(capacity)), np.zeros((0, capacity, width), np.int8))
 
     @classmethod
-    def join(cls, batches: "list[Regions]") -> "Regions":
+    def join(cls, batches: list[Regions]) -> Regions:
         return cls(np.concatenate([b.geometry for b in batches]), np.concatenate([b.codes for b in batches]))
 
     def __len__(self) -> int:
         return len(self.geometry)
 
-    def __getitem__(self, photos: slice | Array) -> "Regions":
+    def __getitem__(self, photos: slice | Array) -> Regions:
         return Regions(self.geometry[photos], self.codes[photos])
 
     @cached_property

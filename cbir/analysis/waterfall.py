@@ -32,18 +32,18 @@ class Partition:
     borders: tuple[Array, Array]  # Each two regions that touch, once.
 
     @classmethod
-    def of(cls, region_map: Array, traits: Array) -> "Partition":
+    def of(cls, region_map: Array, traits: Array) -> Partition:
         """`traits` has a row for each pixel."""
         area, shape = np.ones(region_map.size), region_map.shape
         pixels = cls(np.arange(region_map.size).reshape(shape), area, traits, _pixel_edges(shape))
         return pixels.joined(region_map.ravel())
 
-    def joined(self, into: Array) -> "Partition":
+    def joined(self, into: Array) -> Partition:
         area = np.bincount(into, self.area)
         means = np.array([np.bincount(into, column * self.area) for column in self.means.T]).T / area[:, None]
         return Partition(into.take(self.region_map), area, means, _borders(*map(into.take, self.borders)))
 
-    def merged(self, most: int) -> "Partition":
+    def merged(self, most: int) -> Partition:
         return self.joined(ward(self.area, self.means, *self.borders, most))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from ..executors.cluster import Cluster
     from ..executors.workers import Workers
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 CHOICES = {
     "encoder": (["dinov2", "none"], "What describes a region's appearance. `none` needs no model."),
@@ -40,7 +39,7 @@ cluster_option = click.option(
 )
 
 
-def chosen_executor(workers: int | None, cluster: str | None, eager: bool = False) -> "Workers | Cluster":
+def chosen_executor(workers: int | None, cluster: str | None, eager: bool = False) -> Workers | Cluster:
     if cluster is None:
         from ..executors.workers import Workers
 
@@ -52,7 +51,7 @@ def chosen_executor(workers: int | None, cluster: str | None, eager: bool = Fals
     return Cluster(cluster)
 
 
-def choice_options(command: Command) -> Command:
+def choice_options[Command: Callable[..., Any]](command: Command) -> Command:
     for name, (values, text) in reversed(CHOICES.items()):
         command = click.option(f"--{name}", type=click.Choice(values, case_sensitive=False), help=text)(
             command
@@ -61,7 +60,7 @@ def choice_options(command: Command) -> Command:
 
 
 @contextmanager
-def opened(choices: Mapping[str, str | None] | None = None) -> Iterator["Collection"]:
+def opened(choices: Mapping[str, str | None] | None = None) -> Iterator[Collection]:
     """The collection, showing progress in the terminal, and with any choices that were given."""
     with _starting_database(), progress_bars() as progress, cbir.Collection(progress=progress) as photos:
         if given := {name: value for name, value in (choices or {}).items() if value}:

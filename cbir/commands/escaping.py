@@ -16,7 +16,7 @@ REDRAW = re.compile(r"\r|(\x1b\[A)+\Z")
 
 def escape_output() -> None:
     """From now on, show control characters on standard output and error as `\\x1b` and the like."""
-    os.environ["PYTHON_COLORS"] = "0"  # Python 3.13 colours tracebacks, and those escapes would show too.
+    os.environ["PYTHON_COLORS"] = "0"  # Python colours tracebacks, and those escapes would show too.
     for name in "stdout", "stderr":
         if isinstance(stream := getattr(sys, name), io.TextIOWrapper):  # It is None if closed at the start.
             # Click takes ASCII for a mistake, and would write UTF-8 straight to the bytes, past the escaping.
@@ -46,7 +46,7 @@ class EscapedText:
         self.write("".join(lines))
 
     @property
-    def buffer(self) -> "BinaryIO | EscapedBytes":
+    def buffer(self) -> BinaryIO | EscapedBytes:
         """Bytes, such as the paths of `--paths`, reach a pipe or a file exactly. Only a terminal's are escaped."""
         return EscapedBytes(self._stream.buffer) if self._stream.isatty() else self._stream.buffer
 

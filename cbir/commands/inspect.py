@@ -77,7 +77,7 @@ def describe(file: str | None, photo: int | None, as_json: bool) -> None:
     print_table([("region", *columns), *((region.number, *_cells(region)) for region in regions)])
 
 
-def _cells(part: "Object | Region") -> tuple[str, ...]:
+def _cells(part: Object | Region) -> tuple[str, ...]:
     candidates = ", ".join(f"{c.label} {c.possibility:.2f}/{c.necessity:.2f}" for c in part.candidates[:4])
     return (
         part.label or "unknown",

@@ -90,7 +90,7 @@ def search(as_json: bool, paths: bool, print0: bool, **options: Any) -> None:
         click.echo("No photo was found. `cbir status` says how many the collection has.", err=True)
 
 
-def _print_reading(page: "Page", is_typed: bool) -> None:
+def _print_reading(page: Page, is_typed: bool) -> None:
     from ..query.answer import GOOD
 
     lines = [f"Understood: {page.understood.in_words()}"] * is_typed
@@ -101,7 +101,7 @@ def _print_reading(page: "Page", is_typed: bool) -> None:
         click.echo(printable(line), err=True)
 
 
-def _print_hits(hits: "list[Hit]") -> None:
+def _print_hits(hits: list[Hit]) -> None:
     from ..query.answer import GOOD
 
     good, weak = (
@@ -117,7 +117,7 @@ def _print_hits(hits: "list[Hit]") -> None:
     )
 
 
-def _page(fields: dict[str, Any]) -> "Page":
+def _page(fields: dict[str, Any]) -> Page:
     """From the running server if there is one. That saves loading the models and the index."""
     import msgspec
 
@@ -166,7 +166,7 @@ def _from_file(path: str) -> dict[str, Any]:
     return drawn if isinstance(drawn, dict) else {"sketch": drawn}
 
 
-def _in_brief(hit: "Hit") -> str:
+def _in_brief(hit: Hit) -> str:
     why = hit.why
     found = [f"{m.name} {m.possibility:.2f}" if m.regions else f"no {m.name}" for m in why.matches]
     alike = [f"{name} {value:.2f}" for name, value in why.similarity.items() if name != "layout"]
@@ -208,7 +208,7 @@ def duplicates(as_json: bool) -> None:
             click.echo("The collection has no near-duplicates.")
 
 
-def _duplicate_rows(photo: "Duplicate") -> list[tuple[str, ...]]:
+def _duplicate_rows(photo: Duplicate) -> list[tuple[str, ...]]:
     """A row for each file. Those after the first are identical to it."""
     relation = {"best": "best", "copy": "  copy", "similar": "similar shot"}[photo.relation]
     return [
@@ -222,6 +222,6 @@ def _duplicate_rows(photo: "Duplicate") -> list[tuple[str, ...]]:
     ]
 
 
-def _sizes(photo: "Photo") -> tuple[str, str]:
+def _sizes(photo: Photo) -> tuple[str, str]:
     size = f"{math.ceil(photo.size / 1e3)} kB" if photo.size < 1e6 else f"{photo.size / 1e6:.1f} MB"
     return f"{photo.width}x{photo.height}", size

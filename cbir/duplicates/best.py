@@ -38,7 +38,7 @@ def read_candidate(session: Session, photo: Photo) -> Candidate:
         return Candidate(photo)
     try:
         pixels = decode(load_original(session, photo.id), max(photo.width, photo.height)).pixels
-    except (NotFound, Unreadable):
+    except NotFound, Unreadable:
         return Candidate(photo)
     quality, grey = measure(pixels), pixels.convert("L")
     grey.thumbnail((CHECKED_SIDE, CHECKED_SIDE))

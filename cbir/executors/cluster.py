@@ -7,7 +7,7 @@ import warnings
 from concurrent.futures import Future
 from functools import partial
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import BadInput, CbirError
 from .tasks import Task
@@ -15,8 +15,6 @@ from .workers import Workers
 
 CONNECT_SECONDS = 10
 RECOUNT_SECONDS = 5
-
-Result = TypeVar("Result")
 
 
 class Cluster:
@@ -36,7 +34,7 @@ class Cluster:
         self._version, self._threads, self._counted = version("cbir"), -1, -float("inf")
         self._running: set[Any] = set()
 
-    def __enter__(self) -> "Cluster":
+    def __enter__(self) -> Cluster:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -55,7 +53,7 @@ class Cluster:
             self._threads, self._counted = threads, time.monotonic()
         return max(self._threads, 1)
 
-    def submit(self, task: Task[Result], data: bytes) -> Future[Result]:
+    def submit[Result](self, task: Task[Result], data: bytes) -> Future[Result]:
         future: Future[Result] = Future()
         try:
             remote = self._client.submit(_run, self._version, task, data, pure=False)
@@ -88,7 +86,7 @@ _local: list[Workers] = []
 _starting = threading.Lock()
 
 
-def _run(wanted: str, task: Task[Result], data: bytes) -> Result | CbirError:
+def _run[Result](wanted: str, task: Task[Result], data: bytes) -> Result | CbirError:
     """On a Dask worker. It has processes of its own for tasks, so a file that crashes one costs the cluster nothing."""
     from distributed import get_worker
 

@@ -1,7 +1,7 @@
 """What executors run: pure functions of some bytes. Making a task needs none of the heavy imports."""
 
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from ..analysis.detections import Detections
 from ..analysis.recipe import Recipe
@@ -9,16 +9,14 @@ from ..analysis.result import Analysis
 from ..models import detector, owl
 from ..models.dinov2 import graph_file, positions_file
 
-Result_co = TypeVar("Result_co", covariant=True)
 
-
-class Task(Protocol[Result_co]):
+class Task[Result](Protocol):
     """It travels to its worker by pickle, and equal tasks need the same models."""
 
     def prepare(self, quantised: bool = True) -> None:
         """Get the models onto this machine."""
 
-    def __call__(self, data: bytes) -> Result_co: ...
+    def __call__(self, data: bytes) -> Result: ...
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from ..analysis.faults import Fault, control_picture
 from ..errors import CbirError, Unreadable
@@ -24,8 +24,6 @@ TRIES = 3
 COMMAND = [sys.executable, "-P", "-m", f"{__package__}.worker"]
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1")
 
-Tag = TypeVar("Tag")
-Result = TypeVar("Result")
 Process = subprocess.Popen[bytes]
 
 
@@ -36,10 +34,10 @@ class Executor(Protocol):
     def size(self) -> int:
         """How many files it works on at once."""
 
-    def submit(self, task: Task[Result], data: bytes) -> Future[Result]: ...
+    def submit[Result](self, task: Task[Result], data: bytes) -> Future[Result]: ...
 
 
-def in_order(
+def in_order[Tag, Result](
     executor: Executor, jobs: Iterable[tuple[Tag, bytes]], task: Task[Result], ahead: int | None = None
 ) -> Iterator[tuple[Tag, Future[Result]]]:
     """Each job's tag and future, with some submitted `ahead`: by default, enough to keep the executor busy."""
@@ -66,7 +64,7 @@ class Workers:
         for thread in self._threads:
             thread.start()
 
-    def __enter__(self) -> "Workers":
+    def __enter__(self) -> Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -80,7 +78,7 @@ class Workers:
         if self._accelerator:
             self._accelerator.close()
 
-    def submit(self, task: Task[Result], data: bytes) -> Future[Result]:
+    def submit[Result](self, task: Task[Result], data: bytes) -> Future[Result]:
         if task not in self._prepared:
             if not self._prepared:
                 self._accelerator = find_gpu()
@@ -151,7 +149,7 @@ class Workers:
                     return answer, False
                 output = self._accelerator.submit(answer)
                 message = output.exception() or output.result()
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             status = self._end(process)
         if status == -signal.SIGALRM:
             return Unreadable(f"it was still being analysed after {PATIENCE} seconds"), False

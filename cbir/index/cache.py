@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -16,10 +15,8 @@ from . import BLOCK
 from .codes import PhotoCodes
 from .postings import LabelPostings, UnlabelledPostings
 
-Block = TypeVar("Block")
 
-
-class Blocks(Generic[Block]):
+class Blocks[Block]:
     """The blocks of one kind. Each is read when first needed, and again when its stamp changes."""
 
     def __init__(self, kind: str, read: Callable[[Session, Recipe, int], Block]) -> None:

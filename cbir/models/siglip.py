@@ -65,7 +65,7 @@ def _built(name: str, quantised: bool) -> bytes:
         return graph.serialise(["tokens"], output)
 
 
-def _picture(graph: "Graph", weights: Weights) -> str:
+def _picture(graph: Graph, weights: Weights) -> str:
     """From patches of pixels to a vector for each."""
     embedding = _affine(weights, "vision_model.embeddings.patch_embedding")
     projection = embedding.weight.transpose(2, 3, 1, 0).reshape(-1, WIDTH)
@@ -78,7 +78,7 @@ def _picture(graph: "Graph", weights: Weights) -> str:
     )
 
 
-def _pool(graph: "Graph", weights: Weights) -> str:
+def _pool(graph: Graph, weights: Weights) -> str:
     """From patch vectors to one. The head has a single, fixed query, so that is folded into its keys."""
     from .transformer import Affine
 
@@ -101,7 +101,7 @@ def _pool(graph: "Graph", weights: Weights) -> str:
     )
 
 
-def _text(graph: "Graph", weights: Weights) -> str:
+def _text(graph: Graph, weights: Weights) -> str:
     """From the vocabulary's vectors of a padded text to its embedding, which the last token carries."""
     x = graph.apply(
         "Add", "tokens", graph.constant(weights("text_model.embeddings.position_embedding.weight"))
@@ -113,7 +113,7 @@ def _text(graph: "Graph", weights: Weights) -> str:
     return graph.linear(x, _affine(weights, "text_model.head"))
 
 
-def _layers(graph: "Graph", weights: Weights, tower: str, x: str) -> str:
+def _layers(graph: Graph, weights: Weights, tower: str, x: str) -> str:
     from .transformer import Block
 
     for layer in (f"{tower}.encoder.layers.{number}" for number in range(LAYERS)):
@@ -129,7 +129,7 @@ def _layers(graph: "Graph", weights: Weights, tower: str, x: str) -> str:
     return x
 
 
-def _affine(weights: Weights, *names: str) -> "Affine":
+def _affine(weights: Weights, *names: str) -> Affine:
     from .transformer import Affine
 
     return Affine.of(weights, *names)

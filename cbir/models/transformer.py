@@ -21,7 +21,7 @@ class Affine:
     bias: Array
 
     @classmethod
-    def of(cls, weights: Callable[[str], Array], *names: str) -> "Affine":
+    def of(cls, weights: Callable[[str], Array], *names: str) -> Affine:
         """The layers of these names in a model's file, side by side."""
         return cls(*(np.concatenate([weights(f"{n}.{part}") for n in names]) for part in ("weight", "bias")))
 

@@ -45,7 +45,7 @@ def _ranges(texts: list[str], span: Callable[[str, str], str], what: str, advice
             if not first + last:
                 raise ValueError
             spans.append(span(first.strip(), (last if dots else first).strip()))
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise BadInput(
                 f"{text!r} is not {what}. Write {advice}; either end of a range may be left open."
             ) from None

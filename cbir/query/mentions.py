@@ -28,10 +28,10 @@ class Mention:
     or_more: bool = False
     need: Need = "required"
     place: str | None = None  # Such as "top left".
-    owner: "Mention | None" = None  # For the hat of "a man with a hat", the man.
+    owner: Mention | None = None  # For the hat of "a man with a hat", the man.
     is_another: bool = False
     used: set[int] = field(default_factory=set)  # The tokens that play a part if it does.
-    modifiers: list["Mention"] = field(default_factory=list)  # The kitchen of "a kitchen table".
+    modifiers: list[Mention] = field(default_factory=list)  # The kitchen of "a kitchen table".
 
 
 def noun_phrase(tokens: list[Token], start: int, library: Library) -> Mention:

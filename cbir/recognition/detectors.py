@@ -49,7 +49,7 @@ class Detectors:
     texts: Array  # (patterns, 768): unit vectors, or zeros for a pattern that wasn't learnt from its name.
 
     @classmethod
-    def of(cls, detectors: Sequence[Detector]) -> "Detectors":
+    def of(cls, detectors: Sequence[Detector]) -> Detectors:
         vectors = np.frombuffer(b"".join(one.vector for one in detectors), "<f2").reshape(-1, WIDTH)
         texts = np.frombuffer(b"".join(one.text.ljust(TEXT_WIDTH, b"\0") for one in detectors), np.int8)
         scales = np.array([(one.scale.midpoint, one.scale.softness) for one in detectors], np.float32)

@@ -62,7 +62,7 @@ class Objects:
     photo: Array  # Each row's place in the batch of photos.
     facts: Array  # Of `facts_type`.
 
-    def __getitem__(self, rows: Array) -> "Objects":
+    def __getitem__(self, rows: Array) -> Objects:
         return Objects(self.photo.take(rows), self.facts.take(rows))
 
     def starts(self, photos: int) -> Array:

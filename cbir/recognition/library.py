@@ -246,7 +246,7 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         usable = (p for p in patterns if not p.appearance or p.appearance.encoder == self.encoder)
         return beside_fitted(prototypes) if any(p.scale for p in usable) else prototypes
 
-    def with_patterns(self, patterns: Iterable[Pattern]) -> "Library":
+    def with_patterns(self, patterns: Iterable[Pattern]) -> Library:
         """Add patterns. Each takes the place, the id and the kinds of one with the same name.
 
         One that is fitted to regions leaves the other's detector in place, and is then found in both ways.

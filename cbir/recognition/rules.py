@@ -43,7 +43,7 @@ class Rule(msgspec.Struct, frozen=True, array_like=True):
     def mentions(self, name: str) -> bool:
         return stem(name) in (stem(self.subject), stem(self.object))
 
-    def renamed(self, old: str, new: str) -> "Rule":
+    def renamed(self, old: str, new: str) -> Rule:
         one, other = (new if stem(name) == stem(old) else name for name in (self.subject, self.object))
         return Rule(one, self.relation, other, self.value)
 

@@ -35,7 +35,7 @@ class Examples:
         away = w.ROCCHIO * self.negatives.mean(axis=0) if len(self.negatives) else 0
         return np.asarray(self.positives.mean(axis=0) - away)
 
-    def scores(self, photos: Array, around: "Neighbourhood") -> Array:
+    def scores(self, photos: Array, around: Neighbourhood) -> Array:
         """In [0, 1]."""
         each = photos @ self.positives.T
         best = each.max(axis=1)
@@ -49,7 +49,7 @@ class Examples:
             scores -= w.ROCCHIO * (photos @ self.negatives.T).mean(axis=1).clip(min=0) * (1 - best)
         return np.asarray((_softened(scores) * self._allowed(photos, best)).clip(0, 1))
 
-    def rough_costs(self, products: Array, around: "Neighbourhood") -> Array:
+    def rough_costs(self, products: Array, around: Neighbourhood) -> Array:
         """About −log score, from products with the direction. The expansion is taken to lie along that."""
         gain = 1 + w.EXPANSION_WEIGHT * (around.expansion @ self.direction) / (
             self.direction @ self.direction + 1e-9

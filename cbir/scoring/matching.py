@@ -11,7 +11,16 @@ from ..analysis.boxes import nested
 from ..arrays import Array
 from ..query.answer import Match, RelationDegree
 from ..recognition.candidates import hesitation
-from ..recognition.facts import AREAS, CONSISTENCIES, FRACTIONS, SALIENCES, Objects, boxes, facts_type, quantise
+from ..recognition.facts import (
+    AREAS,
+    CONSISTENCIES,
+    FRACTIONS,
+    SALIENCES,
+    Objects,
+    boxes,
+    facts_type,
+    quantise,
+)
 from . import weights as w
 from .assignment import CONTACTS, CONVERSE, PAIR, RELATIONS, assign, directions, drawn_degree, stated_degree
 from .sketch import Sketch

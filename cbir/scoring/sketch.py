@@ -60,13 +60,13 @@ class QueryObject:
     def weight(self) -> float:
         return {"required": 1.0, "optional": weights.OPTIONAL, "forbidden": 0.0}[self.need] * self.emphasis
 
-    def is_twin(self, other: "QueryObject") -> bool:
+    def is_twin(self, other: QueryObject) -> bool:
         """Whether both are things of one kind. A colour is no thing, so two boxes of it may lie on one wall."""
         one, two = (sought.prototype and sought.prototype.direction.tobytes() for sought in (self, other))
         kind = self.key, self.detector, one
         return any(kind) and kind == (other.key, other.detector, two)
 
-    def mirrored(self) -> "QueryObject":
+    def mirrored(self) -> QueryObject:
         box = None if self.box is None else np.abs(self.box[[2, 1, 0, 3]] - [1, 0, 1, 0])
         outline = None if self.outline is None else np.abs(self.outline - [1, 0])
         return dataclasses.replace(self, box=box, outline=outline)
@@ -97,7 +97,7 @@ class Link:
     relation: Stated
     object: int
 
-    def mirrored(self) -> "Link":
+    def mirrored(self) -> Link:
         turned: dict[Stated, Stated] = {"left of": "right of", "right of": "left of"}
         return Link(self.subject, turned.get(self.relation, self.relation), self.object)
 
@@ -111,7 +111,7 @@ class Sketch:
     is_mirrored: bool = False
     is_alone: bool = False  # Nothing else is sought, so a photo that has none of its objects scores 0.
 
-    def mirrored(self) -> "Sketch":
+    def mirrored(self) -> Sketch:
         objects, links = [one.mirrored() for one in self.objects], [one.mirrored() for one in self.links]
         return dataclasses.replace(self, objects=objects, links=links, is_mirrored=True)
 

@@ -39,7 +39,7 @@ class Analyses:
     detections: Detections
 
     @classmethod
-    def of(cls, analyses: Mapping[int, Analysis]) -> "Analyses":
+    def of(cls, analyses: Mapping[int, Analysis]) -> Analyses:
         every = analyses.values()
         maps, descriptors = [write_mask(one.region_map) for one in every], [one.descriptor for one in every]
         regions, detections = Regions.join([one.regions for one in every]), [one.detections for one in every]

@@ -33,7 +33,7 @@ class Reversal(msgspec.Struct, frozen=True):
     former_names: dict[str, str]
 
     @classmethod
-    def between(cls, before: Library, after: Library) -> "Reversal":
+    def between(cls, before: Library, after: Library) -> Reversal:
         patterns = [one for one in before.patterns if after.by_id.get(one.id) != one]
         rules = None if before.rules == after.rules else before.rules
         return cls(list(before.by_id), patterns, rules, before.former_names or {})

@@ -27,7 +27,7 @@ def revise_examples(session: Session, revise: Callable[[Example], None]) -> None
             session.run("revise_saved_search", name=name, query=json.dumps(query))
 
 
-def follow_object(example: Example, old_map: Array, new_map: Array, moved: "Alignment | None" = None) -> None:
+def follow_object(example: Example, old_map: Array, new_map: Array, moved: Alignment | None = None) -> None:
     """Mark in the new region map what the example marked in the old. If that was cropped away, nothing is marked."""
     if example.get("regions"):
         field, mask = "regions", np.isin(old_map, np.array(example["regions"], int))

@@ -1,6 +1,7 @@
 """What the gallery needs beside its photos: their months, and the tree of their folders."""
 
 import os
+from typing import Any
 
 from msgspec import Struct
 
@@ -15,7 +16,7 @@ MOST_FOLDERS = 1000
 
 
 class Filtered(Struct):
-    filters: dict[str, object] = {}
+    filters: dict[str, Any] = {}
 
 
 class Month(Struct):

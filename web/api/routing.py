@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 import msgspec
 from flask import Blueprint, Response, request
@@ -13,8 +13,6 @@ from cbir.errors import BadInput, not_text
 from cbir.validation import checked
 
 api = Blueprint("api", __name__)
-
-View = TypeVar("View", bound=Callable[..., Any])
 
 
 class Error(msgspec.Struct):
@@ -38,7 +36,7 @@ class Route:
 ROUTES: list[Route] = []
 
 
-def route(
+def route[View: Callable[..., Any]](
     method: str, rule: str, *arguments: str, body: Any = None, answer: Any = None
 ) -> Callable[[View], View]:
     """A view's `body` parameter gets the request as its type: bytes as they are, and anything else from JSON.
