@@ -56,7 +56,7 @@ def waterfall(lab: Array, most: int) -> Array:
     while basins.max() >= most:  # Water spills over the lowest point of a border.
         one, other = map(basins.take, _pixel_edges(lab.shape[:2]))
         apart = one != other
-        basins = flood(basins.max() + 1, one[apart], other[apart], heights[apart]).take(basins)
+        basins = flood(int(basins.max()) + 1, one[apart], other[apart], heights[apart]).take(basins)
     return basins.reshape(lab.shape[:2])
 
 

@@ -1,12 +1,13 @@
 """Commands that say what a collection holds."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import cbir
 
-from .choices import Command, opened
+from .choices import opened
 from .terminal import json_option, print_json, print_table, printable
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def skipped(retry: bool, as_json: bool) -> None:
         )
 
 
-def image_options(command: Command) -> Command:
+def image_options[Command: Callable[..., Any]](command: Command) -> Command:
     photo = click.option(
         "--photo", type=int, metavar="ID", help="A photo of the collection, in place of FILE."
     )

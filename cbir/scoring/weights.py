@@ -52,17 +52,14 @@ WRONG_COLOUR = 2.5  # The most that a thing's colour can cost. A wrong thing cos
 
 # Scores. Chosen on COCO's training photos, with `benchmarks/clues.py --split train`.
 STEEPNESS = 2.2  # Of a score beyond the even cost, for each square root of that. The noise of a sum grows so.
-EVEN_LABEL, EVEN_PLACE = (
-    3.4,
-    1.2,
-)  # What an object, and its drawn place, cost in a photo that only just matches.
-EVEN_LIKENESS = 0.4  # The similarity to an example that only just matches.
+# What an object, and its drawn place, cost in a photo that only just matches.
+EVEN_LABEL, EVEN_PLACE = 3.4, 1.2
+EVEN_LIKENESS = 0.3  # The similarity to an example that only just matches.
 RECOUNTED = 60.0  # In place of HALVED, for things that are counted.
-SURPLUS, COUNTED = 4.0, 0.02  # About this times the possibility of one thing too many, unless it is smaller.
+SURPLUS, COUNTED = 7.0, 0.02  # About this times the possibility of one thing too many, unless it is smaller.
 BESIDE_TEXT = 0.6  # The weight of a sketch beside a text.
-SAID = (
-    1.5  # An object that the text names too weighs this, over the text's words, unless more is asked of it.
-)
+# An object that the text names too weighs this, over the text's words, unless more is asked of it.
+SAID = 1.5
 EXAMPLE, RIGHT_MARKS = 4.0, 1.0  # The weights of examples, and of photos that are marked right.
 LAYOUT = 2.0  # The weight of the mean cost of an example's objects, at a `layout` of 1.
 CONTRAST, PEERS = 6.0, 3  # For each unit by which a wrong photo is nearer than so many of the best hits.

@@ -46,7 +46,7 @@ class Candidates:
         self._queue, self._estimates[ids] = self._queue[len(ids) :], np.inf
         if self._filters:
             passed = np.isin(ids, self._passing(np.sort(ids)))
-            self._checked, self._passed = self._checked + len(ids), self._passed + passed.sum()
+            self._checked, self._passed = self._checked + len(ids), self._passed + int(passed.sum())
             ids = ids[passed]
         return ids
 
