@@ -22,10 +22,9 @@ def postgres_programs(folder: Path) -> Path:
                 print("Installing Postgres and pgvector from conda-forge (42 MB, once)", file=sys.stderr)
                 mask = os.umask(0o022)  # Under root, another account has to run these programs.
                 try:
-                    with ThreadPoolExecutor(
-                        1
-                    ) as thread:  # The caller may be in an event loop, as notebooks are.
-                        thread.submit(asyncio.run, _install(prefix)).result()
+                    # The caller may be in an event loop, as notebooks are.
+                    with ThreadPoolExecutor(1) as thread:
+                        thread.submit(asyncio.run, install(PACKAGES, prefix)).result()
                 except Exception as error:  # Rattler's errors share no base class.
                     raise CbirError(
                         f"Can't install Postgres: {error}\n"
@@ -37,12 +36,12 @@ def postgres_programs(folder: Path) -> Path:
     return prefix / "bin"
 
 
-async def _install(prefix: Path) -> None:
+async def install(packages: list[str], prefix: Path) -> None:
     import rattler
 
     downloads = cache_folder() / "conda"
     gateway = rattler.Gateway(downloads / "index", show_progress=True)
     records = await rattler.solve(
-        ["conda-forge"], PACKAGES, gateway, virtual_packages=rattler.VirtualPackage.detect()
+        ["conda-forge"], packages, gateway, virtual_packages=rattler.VirtualPackage.detect()
     )
     await rattler.install(records, prefix, downloads / "packages", show_progress=True)

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from contextlib import contextmanager
 from functools import partial
@@ -8,6 +9,7 @@ from playwright.sync_api import Error, expect, sync_playwright
 from running import serving
 
 expect.set_options(timeout=20_000)
+REFUSED = re.compile("status of (4|503)")  # The page is to handle these, but the browser logs them.
 
 
 @pytest.fixture(scope="module")
@@ -44,9 +46,10 @@ def visit(browser, server, **options):
     page.on("pageerror", lambda error: errors.append(error))
     page.on(
         "console",
-        lambda said: said.type == "error" and "status of 4" not in said.text and errors.append(said.text),
+        lambda said: said.type == "error" and not REFUSED.search(said.text) and errors.append(said.text),
     )
     page.on("request", lambda asked: server.address not in asked.url and errors.append(asked.url))
+    page.set_default_timeout(20_000)
     page.goto(server.link)
     yield page
     context.close()
@@ -61,5 +64,4 @@ def visiting(browser):
 @pytest.fixture
 def page(visiting, server):
     with visiting(server) as opened:
-        opened.set_default_timeout(20_000)
         yield opened

@@ -1,26 +1,16 @@
-import base64
 import csv
 import json
 import os
 import re
+from itertools import product
 
 import pytest
-from browsing import address, best, drag, press, query, tile
+from browsing import address, best, drag, offer, press, pretend_many, query, tile
 from pictures import HIGH, encoded, sample, write_samples
 from playwright.sync_api import expect
 from running import ROOT, cli, serving
 
 MARKUP = "<img src=x onerror=alert(1)>"
-OFFER = """([kind, data]) => {
-    const files = new DataTransfer();
-    files.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], "offered.jpg"));
-    const Kind = kind === "drop" ? DragEvent : ClipboardEvent;
-    dispatchEvent(new Kind(kind, {dataTransfer: files, clipboardData: files}));
-}"""
-
-
-def offer(page, how, name):
-    page.evaluate(OFFER, [how, base64.b64encode(encoded(sample(name))).decode()])
 
 
 def test_a_first_visit_from_an_empty_collection_to_photos(visiting, empty, tmp_path):
@@ -34,10 +24,11 @@ def test_a_first_visit_from_an_empty_collection_to_photos(visiting, empty, tmp_p
         expect(page.locator("#ingestion")).to_contain_text("Paused: 3 files to go")
         press(page, "Resume")
         expect(page.locator(".tile")).to_have_count(2)
-        offer(page, "drop", "coffee")
-        expect(page.locator(".tile")).to_have_count(3)
 
         page.goto("/folders")
+        expect(page.locator("#sources li")).to_have_count(1)
+        offer(page, "drop", "coffee")
+        server.wait_for(photos=3)
         expect(page.locator("#skipped")).to_contain_text("web page")
         press(page, "Pause ingestion")
         expect(page.locator("#ingestion")).to_contain_text("Paused")
@@ -62,7 +53,7 @@ def test_the_gallery_its_filters_and_its_lightbox(page, samples):
     press(page, "Copy path")
     assert page.evaluate("navigator.clipboard.readText()") == str(samples / "cat.jpg")
     with page.expect_download() as saved:
-        page.get_by_role("link", name="Download").click()
+        press(page, "Download")
     assert saved.value.path().read_bytes() == (samples / "cat.jpg").read_bytes()
     page.keyboard.press("ArrowLeft")
     expect(page.get_by_role("dialog")).not_to_contain_text("cat.jpg")
@@ -74,17 +65,7 @@ def test_the_gallery_its_filters_and_its_lightbox(page, samples):
 
 
 def test_endless_scroll_keeps_few_tiles_in_the_page(page, server):
-    hit = server.call("/api/search", {"top": 1})["results"][0]
-
-    def answer(route):
-        asked = route.request.post_data_json
-        results = [
-            hit | {"id": n + 1, "path": f"/{n}.jpg"}
-            for n in range(asked["offset"], asked["offset"] + asked["top"])
-        ]
-        route.fulfill(json={"results": results, "more": True, "as_of": 1, "stacks": []})
-
-    page.route("**/api/search*", answer)
+    pretend_many(page, server, 5000)
     page.reload()
     for _ in range(8):
         height = page.evaluate("document.body.scrollHeight")
@@ -98,8 +79,7 @@ def test_endless_scroll_keeps_few_tiles_in_the_page(page, server):
 
 @pytest.mark.parametrize("how", ["pick", "drop", "paste"])
 def test_an_example_finds_its_photo_reloads_and_stays_out_of_the_collection(page, photos, samples, how):
-    page.goto("/example")
-    expect(page.locator("#empty")).to_be_visible()
+    expect(page.locator(".tile")).to_have_count(14)
     if how == "pick":
         page.locator("#file").set_input_files(samples / "rocket.jpg")
     else:
@@ -107,7 +87,7 @@ def test_an_example_finds_its_photo_reloads_and_stays_out_of_the_collection(page
     best(page, "rocket")
     page.reload()
     best(page, "rocket")
-    expect(page.locator(".picker path")).to_have_count(20)
+    expect(page.locator(".picker svg > path")).to_have_count(20)
     assert (photos.status().photos, photos.status().pending) == (14, 0)
 
 
@@ -122,9 +102,9 @@ def test_objects_more_examples_and_marks(page, ids):
     best(page, "wall-left")
     press(tile(page, "two-walls"), "Mark as wrong")
     expect(page.get_by_alt_text("two-walls.jpg")).to_have_count(0)
-    press(tile(page, "desert"), "Mark as right")
+    press(tile(page, "meadow"), "Mark as right")
     expect(page.locator(".tile.right")).to_have_count(1)
-    press(tile(page, "yard"), "Add as an example")
+    press(tile(page, "wall-right"), "Add as an example")
     expect(page.locator(".picker")).to_have_count(2)
     press(page, "Filters")
     page.get_by_label("Lowest score").fill("0.5")
@@ -193,20 +173,19 @@ def test_copies_stack_stand_side_by_side_and_odd_names_stay_text(page, ids, tmp_
     )
     cli("ingest", tmp_path / "more")
     page.goto(address("/example", examples=[{"photo": ids["cat"]}]))
-    expect(page.locator(".tile")).to_have_count(14)
     tile(page, "cat").get_by_text("+1").click()
     page.locator(".tile > a").nth(1).click()
     expect(page.get_by_role("dialog")).to_contain_text(MARKUP)
     expect(page.locator("figure img").last).to_have_js_property("naturalWidth", 400)
     with page.expect_download():
-        page.get_by_role("link", name="Download").click()
+        press(page, "Download")
     page.keyboard.press("Escape")
     with page.expect_download() as saved:
         press(page, "CSV")
     with saved.value.path().open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     assert (
-        len(rows) == 15
+        len(rows) == 2
         and MARKUP in rows[1]["path"]
         and not any(v[:1] in "=+-@" for r in rows for v in r.values() if v)
     )
@@ -221,7 +200,8 @@ def test_pages_show_the_path_in_the_folder_and_mark_links(page, samples, tmp_pat
     for path in link, samples / "cat.jpg":
         page.goto(address("/", filters={"folder": [str(path.parent)]}))
         tile(page, "cat").locator("a").click()
-        expect(page.get_by_role("dialog")).to_contain_text(f"{path} (and 1 identical file)")
+        expect(page.locator(".paths li")).to_have_count(2)
+        expect(page.locator(".paths li").first).to_have_text(str(path))
         page.keyboard.press("Escape")
         with page.expect_download() as saved:
             press(page, "CSV")
@@ -247,7 +227,7 @@ def test_a_search_is_saved_and_exported(page):
     expect(page.locator("#searches")).to_contain_text("None yet")
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (390, "dark")])
+@pytest.mark.parametrize(("width", "scheme"), list(product([1280, 390], ["light", "dark"])))
 def test_every_page_fits_and_passes_axe(visiting, server, ids, width, scheme):
     axe = ROOT / "node_modules/axe-core/axe.min.js"
     if not axe.exists() and not os.environ.get("CI"):
@@ -256,6 +236,7 @@ def test_every_page_fits_and_passes_axe(visiting, server, ids, width, scheme):
     searches = [
         address("/example", examples=[{"photo": 1}]),
         address("/pattern", sketch=sketch),
+        address("/", relations=f"sky above grass, no bricks, {'long' * 40}"),
         address("/sketch", sketch=sketch),
     ]
     with visiting(server, viewport={"width": width, "height": 900}, color_scheme=scheme) as page:
@@ -263,16 +244,12 @@ def test_every_page_fits_and_passes_axe(visiting, server, ids, width, scheme):
         def check(state):
             page.wait_for_timeout(500)
             violations = page.evaluate("axe.run()")["violations"]
-            found.extend(
-                (state, v["id"], v["nodes"][0]["html"])
-                for v in violations
-                if v["impact"] in ("serious", "critical")
-            )
+            found.extend((state, one["id"], one["nodes"][0]["html"]) for one in violations)
             assert page.evaluate("document.documentElement.scrollWidth") <= width, state
 
         for path in (
             "/",
-            "/words",
+            "/history",
             "/sketch",
             "/patterns",
             "/folders",
@@ -289,5 +266,8 @@ def test_every_page_fits_and_passes_axe(visiting, server, ids, width, scheme):
         press(page, "Filters")
         check("controls")
         page.locator(".tile > a").first.click()
+        press(page, "Select")
         check("lightbox")
+        page.keyboard.press("Escape")
+        check("selection")
     assert found == []

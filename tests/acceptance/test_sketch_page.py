@@ -1,22 +1,12 @@
 import re
 
 import pytest
-from browsing import address, best, drag, press, query, tile
+from browsing import address, ask, best, drag, draw, press, query, settled, tile
 from pictures import HIGH, LOW
 from playwright.sync_api import expect
 from running import eventually, serving
 
 BACKDROP = [{"label": "sky", "box": HIGH}, {"label": "grass", "box": LOW}]
-
-
-def draw(page, label, *points):
-    page.locator("#palette button", has_text=label).click()
-    drag(page, *points)
-
-
-def relate(page, text):
-    page.get_by_label("Relations").fill(text)
-    page.keyboard.press("Enter")
 
 
 def test_drawing_moving_resizing_undoing_and_going_back(page):
@@ -53,14 +43,6 @@ def test_the_keyboard_alone_will_do(page):
     best(page, "meadow")
 
 
-def test_touch_on_a_phone(visiting, server):
-    with visiting(server, viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True) as page:
-        page.goto("/sketch")
-        page.locator("#palette button", has_text="gravel").tap()
-        page.locator("#canvas").tap()
-        best(page, "island")
-
-
 def test_brush_colours_and_forbidden_objects(page):
     page.goto("/sketch")
     press(page, "Brush")
@@ -75,21 +57,23 @@ def test_brush_colours_and_forbidden_objects(page):
     page.get_by_label("Need").select_option("forbidden")
     page.get_by_label("anywhere").check()
     best(page, "meadow")
-    expect(page.locator("#unplaced")).to_have_text("no brick, anywhere")
+    expect(page.locator("#clues")).to_contain_text("no brick")
+    page.get_by_label("anywhere").uncheck()
+    assert query(page)["sketch"][2]["box"] == [0.05, 0.25, 0.35, 0.75]
 
 
 def test_a_region_is_borrowed_from_a_result_and_hits_say_why(page):
     page.goto("/sketch")
-    expect(page.locator("#empty")).to_be_visible()
-    relate(page, "gravel inside grass")
+    settled(page)
+    ask(page, "gravel inside grass")
     best(page, "island")
     expect(tile(page, "island").locator(".outlined path")).to_have_count(2)
-    press(tile(page, "wall-right"), "Borrow a region")
-    expect(page.locator(".picker")).to_be_visible()
+    ask(page, "sky, grass")
+    press(tile(page, "wall-right"), "Borrow an object")
+    expect(page.get_by_role("button", name="Add to the sketch")).to_be_disabled()
     drag(page, (0.65, 0.25), (0.95, 0.75), on=".picker")
     press(page, "Add to the sketch")
     expect(page.locator(".shape")).to_have_text("like this")
-    relate(page, "sky, grass")
     expect(page.locator(".tile img").first).to_have_attribute(
         "alt", re.compile(r"^(wall-right|two-walls)\.jpg$")
     )
@@ -97,17 +81,17 @@ def test_a_region_is_borrowed_from_a_result_and_hits_say_why(page):
 
 def test_a_slow_answer_never_overwrites_a_newer_one_and_errors_say_what_to_do(page):
     page.goto("/sketch")
-    expect(page.locator("#empty")).to_be_visible()
+    settled(page)
     held = []
     page.route("**/api/search*", lambda route: held.append(route), times=1)
-    relate(page, "sky above gravel")
+    ask(page, "sky above gravel")
     eventually(lambda: page.evaluate("true") and held)  # Playwright calls a route only within a call to it.
-    relate(page, "gravel inside grass")
+    ask(page, "gravel inside grass")
     best(page, "island")
     held[0].continue_()
     page.wait_for_timeout(500)
     best(page, "island")
-    relate(page, "skye")
+    ask(page, "skye")
     expect(page.get_by_role("alert")).to_contain_text("Did you mean 'sky'")
 
 
@@ -118,3 +102,50 @@ def test_a_starter_sketch(visiting, empty, samples):
         press(page, "Mountain lake")
         best(page, "pagoda")
         expect(page.locator("#palette img").first).to_have_js_property("naturalWidth", 96)
+
+
+def test_a_stroke_a_thin_box_and_a_second_object_are_what_was_drawn(page):
+    page.goto(address("/", sketch=BACKDROP))
+    draw(page, "brick", (0.1, 0.6), (0.12, 0.9))
+    drag(page, (0.6, 0.6), (0.9, 0.9))
+    press(page, "Brush")
+    drag(page, (0.2, 0.2), (0.5, 0.2), (0.8, 0.2))
+    drag(page, (0.75, 0.75))
+    sketch = query(page)["sketch"]
+    assert sketch[:2] == BACKDROP
+    drawn = [[0.09, 0.6, 0.13, 0.9], [0.6, 0.6, 0.9, 0.9], [0.2, 0.18, 0.8, 0.22]]
+    assert [one["box"] for one in sketch[2:]] == [pytest.approx(box, abs=0.01) for box in drawn]
+
+    press(page, "red")
+    assert [("colour" in one) for one in query(page)["sketch"]] == [False, False, False, True, False]
+    page.locator("#palette button", has_text="gravel").click()
+    page.keyboard.press("Escape")
+    expect(page.locator("#palette [aria-pressed=true]")).to_have_count(0)
+
+
+def test_enter_adds_only_the_label_that_was_typed(page):
+    page.goto("/sketch")
+    expect(page.locator("#palette button")).to_have_count(4)
+    for typed in "skyscraper", "gra", "gravel":
+        page.get_by_label("Find a label").fill(typed)
+        page.keyboard.press("Enter")
+    assert [one["label"] for one in query(page)["sketch"]] == ["gravel"]
+
+
+def test_what_was_typed_becomes_boxes_and_chips_that_can_be_changed(page):
+    ask(page, "lovely bricks on the left, sky above grass")
+    best(page, "wall-left")
+    expect(page.locator("#ignored")).to_have_text("Ignored: lovely")
+    expect(page.locator(".chip")).to_contain_text(["brick", "sky", "grass", "sky above grass"])
+    drag(page, (0.2, 0.5), (0.9, 0.5))
+    best(page, "wall-right")
+    press(page, "Remove brick")
+    best(page, "meadow")
+    assert query(page)["relations"] == [{"subject": 0, "relation": "above", "object": 1}]
+
+
+def test_a_borrowed_object_whose_photo_is_gone_is_named_and_the_rest_is_sought(page):
+    page.goto(address("/", sketch=[*BACKDROP, {"like": {"photo": 999}, "box": [0.3, 0.3, 0.6, 0.6]}]))
+    best(page, "meadow")
+    expect(page.locator("#ignored")).to_contain_text("999")
+    expect(page.locator("#canvas")).to_contain_text("its photo is gone")

@@ -2,6 +2,7 @@ import base64
 import io
 import re
 import socket
+import zipfile
 
 import jsonschema
 import pytest
@@ -49,6 +50,10 @@ def test_the_description_matches_the_routes_and_what_they_answer(client, labelle
         "patterns/import": b'[[pattern]]\nname = "red"\nfeatures = {red = [1, 1]}',
         "patterns/rules": {"text": "rules = []"},
         "patterns/starter": None,
+        "patterns/name": {"name": "bricks", "part": part},
+        "patterns/undo": {"id": None},
+        "timeline": {"filters": {"orientation": ["square"]}},
+        "folders": {"path": str(tmp_path)},
     }
     calls = [(f"/api/{name}", "post", body) for name, body in bodies.items()]
     calls += [(path, method, None) for path, method in routes if method == "get"]
@@ -116,3 +121,16 @@ def test_an_oversized_upload_is_refused_before_it_is_read(empty):
         wire.sendall(b"POST /api/uploads HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999999999\r\n\r\n")
         answer = wire.makefile("rb").read()
     assert b" 413 " in answer and b'{"error": "The upload is larger than the limit of 128 MiB."}' in answer
+
+
+def test_a_zip_keeps_files_of_one_name_apart_and_lists_those_that_are_away(client, words_on, tmp_path):
+    for number in range(3):
+        file = write_samples(tmp_path / f"albums/{number}", []) / "same.jpg"
+        file.write_bytes(encoded(sample("cat").rotate(30 * number + 30)))
+    cli("ingest", tmp_path / "albums")
+    hits = words_on.search(filters={"folder": [str(tmp_path / "albums")]})
+    file.unlink()
+    answer = client.get(f"/photos.zip?ids={','.join(str(hit.id) for hit in hits)}")
+    with zipfile.ZipFile(io.BytesIO(answer.data)) as archive:
+        assert len(set(archive.namelist())) == 3 and archive.read("missing.txt").decode() == str(file)
+    assert client.get("/photos.zip?ids=1,x").status_code == 400
