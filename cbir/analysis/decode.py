@@ -49,8 +49,7 @@ def decode(data: bytes, side: int) -> Picture:
         image, (width, height) = _loaded(data, side)
         orientation, taken = _metadata(image)
         profile, cicp = image.info.get("icc_profile"), find_cicp(image, data)
-        image = _in_8_bits(image)
-        image.thumbnail((side, side))
+        image = shrunk(_in_8_bits(image), side)
     except Unreadable:
         raise
     except (ImportError, MemoryError) as error:
@@ -73,12 +72,17 @@ def decode(data: bytes, side: int) -> Picture:
 
 def to_jpeg(pixels: Image.Image, side: int = THUMBNAIL_SIDE, quality: int = 80) -> bytes:
     """A JPEG that fits in a square of `side`."""
-    if max(pixels.size) > side:
-        pixels = pixels.copy()
-        pixels.thumbnail((side, side))
     file = io.BytesIO()
-    pixels.save(file, "JPEG", quality=quality)
+    shrunk(pixels, side).save(file, "JPEG", quality=quality)
     return file.getvalue()
+
+
+def shrunk(image: Image.Image, side: int) -> Image.Image:
+    """At most `side` long. Pillow's `thumbnail` would leave nothing of a thin strip."""
+    if (scale := side / max(image.size)) >= 1:
+        return image
+    width, height = (max(1, round(length * scale)) for length in image.size)
+    return image.resize((width, height), reducing_gap=2)
 
 
 def _loaded(data: bytes, side: int) -> tuple[Image.Image, tuple[int, int]]:

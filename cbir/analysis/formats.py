@@ -2,6 +2,8 @@
 
 import re
 
+from ..errors import Unreadable
+
 HEAD = 512  # Bytes that are enough to tell.
 MOST_PIXELS = 300_000_000  # The largest phone cameras give 200 million.
 
@@ -39,3 +41,10 @@ def why_not_an_image(head: bytes) -> str:
     if re.search(rb"<(!doctype html|html|head|body|title)\b", head[:HEAD], re.IGNORECASE):
         return "it is a web page, not an image; the download probably failed"
     return "it is not an image in a format that cbir reads"
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > MOST_PIXELS:
+        raise Unreadable(
+            f"at {width} × {height}, it has more than the limit of {MOST_PIXELS // 10**6} megapixels"
+        )

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ..analysis.decode import decode
+from ..analysis.decode import decode, shrunk
 from ..errors import NotFound, Unreadable
 from ..photo import Photo
 from ..storage.originals import load_original
@@ -40,8 +40,7 @@ def read_candidate(session: Session, photo: Photo) -> Candidate:
         pixels = decode(load_original(session, photo.id), max(photo.width, photo.height)).pixels
     except NotFound, Unreadable:
         return Candidate(photo)
-    quality, grey = measure(pixels), pixels.convert("L")
-    grey.thumbnail((CHECKED_SIDE, CHECKED_SIDE))
+    quality, grey = measure(pixels), shrunk(pixels.convert("L"), CHECKED_SIDE)
     return Candidate(
         photo, quality, grey, pixels.resize((COLOUR_CELLS,) * 2, Image.Resampling.BOX).convert("YCbCr")
     )

@@ -43,7 +43,7 @@ def execute(url, statement):
 
 
 def contents(url, tables):
-    rows = "SELECT (to_jsonb(one) - 'is_thing')::text FROM cbir.{} AS one"
+    rows = "SELECT (to_jsonb(one) - 'is_thing' - 'change_id')::text FROM cbir.{} AS one"
     return [sorted(execute(url, rows.format(table))) for table in tables]
 
 

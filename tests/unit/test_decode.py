@@ -18,7 +18,7 @@ from cbir import Unreadable
 from cbir.analysis.analyse import analyse
 from cbir.analysis.decode import TURNS, decode
 from cbir.analysis.faults import Fault
-from cbir.analysis.readers import jxl_size
+from cbir.analysis.jxl import jxl_size
 from cbir.analysis.recipe import Recipe
 
 pillow_heif.register_heif_opener()
