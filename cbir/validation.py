@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 from msgspec import inspect
+from msgspec.structs import fields
 
 from .errors import BadInput
 
@@ -29,7 +30,7 @@ def checked[Value](data: Any, kind: type[Value], what: str, strict: bool = True)
         return msgspec.convert(data, kind, strict=strict)
     except msgspec.ValidationError as error:
         fault, _, path = str(error).partition(" - at `")
-        steps = [int(index) if index else name for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", path)]
+        steps = [int(step) if step.isdigit() else step for step in re.findall(r"\w+|\.\.\.", path)]
         line, value, types = _follow(data, inspect.type_info(kind), steps)
         field = next((step for step in reversed(steps) if isinstance(step, str)), None)
         where = f" In {_quoted(line)}," if line is not None and line is not data else ""
@@ -40,9 +41,18 @@ def checked[Value](data: Any, kind: type[Value], what: str, strict: bool = True)
 
 
 def _follow(data: Any, kind: inspect.Type, steps: list[str | int]) -> tuple[Any, Any, list[inspect.Type]]:
-    """The last item of a list on the way, the value at its end, and the types that are allowed there."""
-    line, types = None, _options(kind)
-    for step in steps:
+    """The last item of a list on the way, the value at its end, and the types that are allowed there.
+
+    msgspec writes "..." for a table's key. This finds the key, and puts it in `steps`.
+    """
+    line, types, table = None, _options(kind), Any
+    for number, step in enumerate(steps):
+        if step == "...":
+            step = steps[number] = next((key for key in data if not _fits({key: data[key]}, table)), step)
+            line = {step: data.get(step)}
+        for one in types:
+            if isinstance(one, inspect.StructType):
+                table = next((field.type for field in fields(one.cls) if field.encode_name == step), Any)
         try:
             data = data[step]
         except KeyError, IndexError, TypeError:
@@ -50,6 +60,14 @@ def _follow(data: Any, kind: inspect.Type, steps: list[str | int]) -> tuple[Any,
         line = data if isinstance(step, int) and isinstance(data, dict | list | tuple) else line
         types = [option for one in types for part in _parts(one, step) for option in _options(part)]
     return line, data, types
+
+
+def _fits(data: Any, kind: Any) -> bool:
+    try:
+        msgspec.convert(data, kind)
+    except msgspec.ValidationError:
+        return False
+    return True
 
 
 def _options(kind: inspect.Type) -> list[inspect.Type]:
@@ -67,6 +85,8 @@ def _parts(kind: inspect.Type, step: str | int) -> list[inspect.Type]:
         return [field.type for number, field in enumerate(kind.fields) if step in (number, field.encode_name)]
     if isinstance(kind, inspect.TupleType) and isinstance(step, int):
         return list(kind.item_types[step : step + 1])
+    if isinstance(kind, inspect.DictType):
+        return [kind.value_type]
     return [kind.item_type] if isinstance(kind, inspect.CollectionType) else []
 
 
@@ -75,10 +95,8 @@ def _in_plain_words(fault: str, name: str, value: Any, types: list[inspect.Type]
         allowed = [str(one) for kind in types if isinstance(kind, inspect.LiteralType) for one in kind.values]
         return f"{value!r} is not allowed" + f". Write one of: {', '.join(allowed)}" * bool(allowed)
     if found := re.fullmatch(r"Object contains unknown field `(.*)`", fault, re.DOTALL):
-        fields = [
-            field.name for kind in types if isinstance(kind, inspect.StructType) for field in kind.fields
-        ]
-        return f"there is no field {found[1][:QUOTED]!r}. There are: {', '.join(fields)}"
+        known = [one.name for kind in types if isinstance(kind, inspect.StructType) for one in kind.fields]
+        return f"there is no field {found[1][:QUOTED]!r}. There are: {', '.join(known)}"
     if found := re.fullmatch(r"Object missing required field `(.*)`", fault):
         return f"the field {found[1]!r} is missing"
     if found := re.fullmatch(r"Expected `(\w+)` of (at least )?length ([<>=]*) ?(\d+).*", fault):

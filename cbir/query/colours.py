@@ -42,8 +42,9 @@ def parse_colour(text: str) -> Array:
     first, _, rest = text.strip().casefold().partition(" ")
     shade, plain = (SHADES[first], rest) if first in SHADES and rest else (0.0, first + rest)
     plain = "".join(plain.split())
+    code = WORDS.get(plain, plain)  # The web app's swatches send the words' codes.
     try:
-        rgb = _rgb(WORDS[plain]) if plain in WORDS else _photographed(_rgb(plain))
+        rgb = _rgb(code) if code in WORDS.values() else _photographed(_rgb(code))
     except ValueError:
         raise BadInput(
             f"{text!r} is not a colour. Write a name such as red, or a code such as #3f72b8."

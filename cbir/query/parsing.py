@@ -11,18 +11,17 @@ from ..errors import not_text
 from ..files import whole_path
 from ..recognition.names import folded
 from ..validation import checked
-from .request import MOST_POINTS, Filters, Query
+from .request import MOST_POINTS, Query
 
 SPELLINGS = {"color": "colour"}
 KEYWORDS = {"need", "where", "sort", "orientation", "relation"}
 LISTS = {
-    *Filters.__struct_fields__,
     "relations",
     "avoid",
     "right",
     "wrong",
     "regions",
-}  # One value may stand for a list.
+}  # In these and in filters, one value may stand for a list.
 DEEPEST = 6
 
 
@@ -57,15 +56,14 @@ def _tidied(key: str, value: Any, read: Callable[[Any], bytes] | None, depth: in
         named = (
             (folded(str(name)).replace(" ", "_"), item) for name, item in value.items() if item is not None
         )
-        return {SPELLINGS.get(name, name): _field(name, item, read, depth - 1) for name, item in named}
+        fields = {SPELLINGS.get(name, name): _tidied(name, item, read, depth - 1) for name, item in named}
+        return {
+            name: [item] if (name in LISTS or key == "filters") and not isinstance(item, list) else item
+            for name, item in fields.items()
+        }
     if isinstance(value, list | tuple):
         # A list past every limit is refused for its length, so the rest of it isn't looked at.
         return [_tidied(key, item, read, depth - 1) for item in value[: MOST_POINTS + 1]]
     if key in ("taken", "size"):
         return str(value).strip().lower()
     return folded(value) if key in KEYWORDS and isinstance(value, str) else value
-
-
-def _field(name: str, value: Any, read: Callable[[Any], bytes] | None, depth: int) -> Any:
-    tidied = _tidied(name, value, read, depth)
-    return [tidied] if name in LISTS and not isinstance(tidied, list) else tidied

@@ -44,6 +44,6 @@ def _probability_line(vectors: Array, positive: Array) -> tuple[Array, float]:
         margins = cross_val_predict(svm, vectors, positive, cv=FOLDS, method="decision_function")
     else:
         margins = svm.decision_function(vectors)
-    platt = LogisticRegression(C=100, class_weight=weights).fit(margins[:, None], positive)
+    platt = LogisticRegression(alpha=0.01, class_weight=weights).fit(margins[:, None], positive)
     gain = platt.coef_[0, 0]
     return gain * svm.coef_[0], float(gain * svm.intercept_[0] + platt.intercept_[0])

@@ -5,6 +5,9 @@ from browsing import ask, best, drag, press, query
 from playwright.sync_api import expect
 from running import serving
 
+from cbir.models import dinov2
+from cbir.models.hub import WEIGHTS
+
 
 def turn_on(page):
     press(page, "Turn on words")
@@ -38,6 +41,7 @@ def test_a_search_fills_in_as_words_come_on_and_then_any_word_can_be_sketched_an
 
 def test_a_failed_download_is_shown_and_search_goes_on(photos, visiting, tmp_path):
     cache = dict.fromkeys(["XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE"], str(tmp_path))
+    cache["CBIR_MODEL_FOLDER"] = str(dinov2.REPOSITORY.file(WEIGHTS).parent)
     with serving(env=os.environ | cache | {"HF_HUB_OFFLINE": "1"}) as server, visiting(server) as page:
         turn_on(page)
         expect(page.locator("#words-state")).to_contain_text("Can't get the model", timeout=60_000)

@@ -1,6 +1,7 @@
 """Every change to the library is listed, and can be undone."""
 
 import pytest
+from msgspec.structs import replace
 from pictures import HIGH, LOW
 from running import cli, cli_json
 
@@ -25,7 +26,7 @@ def everything(photos):
         [(region.label, region.corrected) for region in photos.describe(hit.id).regions]
         for hit in photos.search(top=100)
     ]
-    return photos.state.library, labels
+    return replace(photos.state.library, last_id=0), labels  # An id is never used twice.
 
 
 @pytest.mark.parametrize("what", CHANGES)

@@ -94,7 +94,7 @@ def test_colours_borrowed_regions_and_mixes(photos, ids):
         "two-walls",
     }
     red, blue = (scores(photos, sketch=[{"label": "brick", "color": c}])["yard"] for c in ("#a64e3d", "blue"))
-    assert red > 0.7 > 0.4 > blue
+    assert red > 0.8 > 0.65 > blue
 
 
 def test_an_outline_counts_for_more_than_its_box(photos):

@@ -69,7 +69,7 @@ def test_an_example_uses_image_embeddings_once_every_photo_has_one(words_on, ids
     ("query", "cause"),
     [
         ({"text": " "}, "empty"),
-        ({"text": "x" * 1001}, "1000"),
+        ({"text": "x" * 1001}, "1,000"),
         ({"text": "a", "avoid": "a,b,c,d,e,f,g,h,i"}, "at most 8"),
     ],
 )

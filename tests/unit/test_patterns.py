@@ -140,7 +140,7 @@ def test_a_file_saved_on_windows_reads_the_same():
     ("old", "new", "message"),
     [
         (b"solidity", b"softness", "no feature 'softness'"),
-        (b"[0.8, 0.3]", b"[0.8, 3]", "at most 1, and not 3"),
+        (b"[0.8, 0.3]", b"[0.8, 3]", "'solidity' must be at most 1, and not 3"),
         (b"[0.8, 0.3]", b"[nan, 1]", "and not NaN"),
         (b'"door"', b'"unknown"', "another name"),
         (b'"door"', b"door", "line 3"),

@@ -84,6 +84,9 @@ export function lightbox(results) {
   document.body.append(dialog);
 
   return {
+    get position() {
+      return dialog.open ? position : 0;
+    },
     open(hit) {
       history.pushState({ ...history.state, lightbox: true }, "");
       dialog.showModal();

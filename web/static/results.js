@@ -75,7 +75,7 @@ export class Results {
     byId("results").ariaBusy = "true";
     byId("newer").hidden = true;
     let failure;
-    await pages.fetch(place.index + AHEAD).catch((error) => (failure = error));
+    await pages.fetch(Math.max(place.index, this.lightbox.position) + AHEAD).catch((error) => (failure = error));
     if (pages.isDropped) return;
     const now = scrolled === scrollY ? place : this.grid.place;
     this.#pages.drop();
