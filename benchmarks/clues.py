@@ -7,7 +7,7 @@ import numpy as np
 from everyday import Trial, coco, draw_sketches, visible
 from harness import heading, parser, row
 
-from cbir.query.answer import GOOD
+from cbir.query import GOOD
 
 # A model chose these nouns. No caption of either split has one.
 ABSENT = """toucan walrus koala kangaroo octopus jellyfish scorpion flamingo peacock gorilla crocodile dolphin

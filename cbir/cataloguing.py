@@ -15,6 +15,7 @@ from .analysis.regions import Regions
 from .progress import Progress
 from .recognition.facts import SALIENCES, members, merged, quantise
 from .recognition.library import Library
+from .recognition.listing import listing
 from .recognition.objects import RegionGroups
 from .recognition.quantisation import binary_codes
 from .recognition.scene import Scenes
@@ -75,7 +76,9 @@ def object_table(ids: Sequence[int], scenes: Scenes, library: Library) -> Object
     labelled, order = merged(first, second)
     salience = quantise(groups.salience.sum(axis=1) + things.salience.sum(axis=1), SALIENCES)
     keys = np.append(first_keys, second_keys)[order]
-    return ObjectTable(np.array(ids), salience, labelled, keys, unlabelled, is_main, codes)
+    listed = listing(scenes, library, groups)
+    listed = listed[np.flatnonzero(listed.facts["pattern"])]
+    return ObjectTable(np.array(ids), salience, labelled, keys, unlabelled, is_main, codes, listed)
 
 
 def relabel(database: Database, states: StateCache, progress: Progress) -> None:

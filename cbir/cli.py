@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from .commands import care, choices, inspect, patterns, search, words
+from .commands import care, choices, data, duplicates, inspect, patterns, search, words
 from .commands.escaping import escape_output
 from .commands.terminal import printable
 from .errors import BadInput, CbirError
@@ -67,6 +67,9 @@ for _command in (
     care.resume,
     care.sources,
     choices.configure,
+    data.export,
+    data.sql,
+    duplicates.duplicates,
     inspect.describe,
     inspect.evaluate,
     inspect.skipped,
@@ -74,7 +77,6 @@ for _command in (
     patterns.patterns,
     search.search,
     search.sketch,
-    search.duplicates,
     words.words,
 ):
     main.add_command(_command)

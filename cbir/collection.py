@@ -2,8 +2,9 @@
 
 import os
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
@@ -12,20 +13,22 @@ import numpy as np
 from .analysis.result import Analysis
 from .cataloguing import fill_objects, relabel
 from .description import Description, describe
+from .errors import CbirError
+from .figures import figure
 from .files import ImageFile, naming, read_image, whole_path
 from .index.cache import Index
 from .photo import Duplicate, Photo
 from .places import downloads_folder, open_home
 from .progress import Progress, quietly
-from .query.answer import Hit, Page
+from .query.answer import Hit, Hits, Page
 from .query.parsing import parse_query
 from .query.request import Query
-from .recognition.labelled_set import open_set
 from .recognition.library import Library
+from .recognition.listing import mask_of, outline
 from .recognition.scene import Scenes
 from .search.browsing import browse
 from .search.tracing import trace
-from .seeing import see
+from .seeing import analysis_of, see
 from .storage import backup
 from .storage.database import Database
 from .storage.originals import load_original
@@ -53,6 +56,7 @@ class Status(msgspec.Struct, frozen=True):
     videos: int  # Among the other files.
     things_pending: int  # Photos that wait for the detector after an upgrade, or with words on, for OWL-ViT.
     library_version: int  # It changes with the library.
+    metadata_pending: int  # Photos whose dates, keywords and so on are still to be read.
 
 
 class Label(msgspec.Struct, frozen=True):
@@ -101,13 +105,31 @@ class Collection:
         return Patterns(self.database, self.states, self.index, self.progress)
 
     def search(self, image: ImageFile | None = None, **fields: Any) -> list[Hit]:
-        """The best photos first. docs/search.md lists the fields. An image, anywhere in them, is a path or bytes."""
-        return self.page(image, **fields).results
+        """The best photos first. docs/search.md lists the fields. An image, anywhere in them, is an ImageFile."""
+        return Hits(self.page(image, **fields).results)
 
     def page(self, image: ImageFile | None = None, **fields: Any) -> Page:
         """As `search`, with what it takes to ask for the next page."""
         with naming(None if "examples" in fields else image):
-            return self.run(parse_query(fields | {"image": image}, read_image))
+            page = self.run(parse_query(fields | {"image": image}, read_image))
+        for hit in page.results:
+            vars(hit)["draw"] = self._figure
+        return page
+
+    def _figure(self, hit: Hit) -> str | None:
+        """A hit's thumbnail, with the outlines of what matched. None once the collection is closed."""
+        try:
+            with self.database.transaction(snapshot=True) as session:
+                analysis = analysis_of(session, self.states.get(session), hit.id)
+        except CbirError:
+            return None
+        detected = analysis.detections.masks(0, analysis.region_map.shape)
+        matches = [match for match in hit.why.matches if match.regions]
+        outlined = [
+            (one.name, outline(mask_of(one.detection, one.regions, analysis.region_map, detected)))
+            for one in matches
+        ]
+        return figure(analysis.thumbnail, outlined, f"{hit.score:.2f} {Path(hit.path).name}")
 
     def run(self, query: Query) -> Page:
         with self.database.transaction(snapshot=True) as session:
@@ -126,12 +148,23 @@ class Collection:
         objects = trace(*self._seen(image)[1:], image if isinstance(image, int) else None)
         return [msgspec.to_builtins(one) for one in objects]
 
-    def duplicates(self) -> list[list[Duplicate]]:
-        """Groups of near-duplicates, each with its best copy first. A group of one is a photo with identical files."""
+    def duplicates(self, threshold: float | None = None) -> list[list[Duplicate]]:
+        """Groups of near-duplicates, each with its best copy first. A group of one is a photo with identical files.
+
+        `threshold` is the least similarity of two photos that are compared.
+        """
         from .duplicates.groups import duplicate_groups  # SciPy would add a third to every command's start.
 
         with self.database.transaction(snapshot=True) as session:
-            return duplicate_groups(session)
+            return duplicate_groups(session, threshold)
+
+    def spare_copies(self, threshold: float | None = None) -> list[str]:
+        """The paths of the duplicates that could be deleted with no picture lost."""
+        from .duplicates.spare import spare_paths
+
+        groups = self.duplicates(threshold)
+        with self.database.transaction() as session:
+            return list(spare_paths(session, groups))
 
     def stacks(self, photos: Sequence[Photo]) -> list[list[int]]:
         """The ids of each burst or set of copies among a few hundred photos."""
@@ -183,11 +216,30 @@ class Collection:
 
     def evaluate(self, folder: str | os.PathLike[str]) -> Report:
         """Score the patterns and rules on a labelled set."""
+        from .datasets.opening import open_dataset
         from .evaluation import Trial, report
         from .teaching.sets import analysed
 
-        state, photos = self.state, open_set(folder)
+        state, photos = self.state, open_dataset(folder, "test")
         return report(Trial.of(analysed(photos, len(photos), state.recipe, self.progress)), state.library)
+
+    def export(
+        self,
+        file: str | os.PathLike[str],
+        format: str | None = None,
+        filters: Mapping[str, Any] | None = None,
+    ) -> int:
+        """Write the photos that pass the filters, and their objects, as "coco" or "parquet". Returns how many."""
+        from .exporting.export import export
+
+        chosen = parse_query({"filters": filters}).filters
+        with self.database.transaction(snapshot=True) as session:
+            return export(session, self.states.get(session), whole_path(file), format, chosen, self.progress)
+
+    def sql(self, query: str) -> list[dict[str, Any]]:
+        """The rows of a query that only reads. docs/data.md describes the views."""
+        columns, rows = self.database.select(query)
+        return [dict(zip(columns, row, strict=True)) for row in rows]
 
     def status(self) -> Status:
         with self.database.transaction() as session:

@@ -9,12 +9,11 @@ import numpy as np
 from .analysis.features import NAMES
 from .analysis.result import Analysis
 from .arrays import Array
+from .figures import figure
 from .recognition.candidates import hesitation, intuitionistic_pair
 from .recognition.library import Library
-from .recognition.listing import Listed, listed_objects
+from .recognition.listing import Listed, Outline, listed_objects, mask_of, outline
 from .recognition.scene import Scenes
-
-Outline = list[tuple[float, float]]  # Corners, in fractions of the photo.
 
 
 class Candidate(msgspec.Struct, frozen=True):
@@ -69,6 +68,13 @@ class Description:
     def __repr__(self) -> str:
         return f"<Description of {self.width} × {self.height}: {[one.label for one in self.objects]}>"
 
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        labelled = [(one.label, one.outline) for one in self.objects if one.label]
+        return figure(
+            self._analysis.thumbnail, labelled, ", ".join(label for label, _ in labelled), large=True
+        )
+
     @cached_property
     def objects(self) -> list[Object]:
         """The largest first."""
@@ -77,7 +83,9 @@ class Description:
 
         if not (listed := listed_objects(self._scenes, self._library)):
             return []
-        masks = np.stack([self._mask(one) for one in listed])
+        masks = np.stack(
+            [mask_of(one.detection, one.regions, self.region_map, self._detected) for one in listed]
+        )
         features = describe_outlines(masks, decode(self._analysis.thumbnail, THUMBNAIL_SIDE).pixels)
         objects = [self._object(*row) for row in zip(listed, masks, features.tolist(), strict=True)]
         return sorted(objects, key=lambda one: -one.area)
@@ -85,16 +93,11 @@ class Description:
     @cached_property
     def outlines(self) -> list[Outline]:
         """Of every detection, by its number."""
-        return [_outline(mask) for mask in self._detected[self._scenes.detections.used[0]]]
+        return [outline(mask) for mask in self._detected[self._scenes.detections.used[0]]]
 
     @cached_property
     def _detected(self) -> Array:
         return self._scenes.detections.masks(0, self.region_map.shape)
-
-    def _mask(self, one: Listed) -> Array:
-        return (
-            np.isin(self.region_map, one.regions) if one.detection is None else self._detected[one.detection]
-        )
 
     def _object(self, one: Listed, mask: Array, features: list[float]) -> Object:
         if one.detection is None:
@@ -106,7 +109,7 @@ class Description:
             labels = [self._library.by_id[pattern].name for pattern in ids[names.is_label[at]].tolist()]
             degrees = names.possibility[at], names.necessity[at], names.consistency[at]
             corrected, candidates = bool(names.corrected[at]), _candidates(self._library, ids, *degrees)
-        place = one.box, _outline(mask), float(mask.mean()), one.detection, one.regions
+        place = one.box, outline(mask), float(mask.mean()), one.detection, one.regions
         return Object(
             one.label, labels, *place, corrected, candidates, dict(zip(NAMES, features, strict=True))
         )
@@ -139,12 +142,3 @@ def _candidates(library: Library, *columns: Array) -> list[Candidate]:
         for pattern, p, n, consistency in zip(*(column.tolist() for column in columns), strict=True)
         if (name := library.name(pattern))
     ]
-
-
-def _outline(mask: Array) -> Outline:
-    """Around its largest part."""
-    from skimage.measure import find_contours
-
-    corners = (max(find_contours(np.pad(mask, 1)), key=len)[1:, ::-1] - 0.5) / mask.shape[::-1]
-    smooth = (corners + np.roll(corners, 1, axis=0)) / 2
-    return [(x, y) for x, y in smooth[:: len(smooth) // 60 + 1].round(3).tolist()]

@@ -9,7 +9,9 @@ import numpy as np
 from .analysis.regions import Regions
 from .analysis.result import Analysis
 from .arrays import Array
+from .box_evaluation import BoxScores, box_scores
 from .errors import BadInput
+from .recognition.box_learning import Boxed
 from .recognition.labelled_set import Labelled
 from .recognition.labelling import label
 from .recognition.learning import region_shares
@@ -37,9 +39,8 @@ class Report(msgspec.Struct, frozen=True):
     pixel_accuracy_before: float
     before: Labels
     after: Labels
-    threshold: (
-        Labels  # From a plain threshold on possibility that keeps as many correct labels as refinement.
-    )
+    threshold: Labels  # From a plain threshold on possibility that keeps as many correct labels.
+    objects: dict[str, BoxScores]  # By class, for a set that tells its objects apart.
 
 
 @dataclass(frozen=True)
@@ -49,14 +50,20 @@ class Trial:
     names: tuple[str, ...]
     regions: Regions
     pixels: Array  # (photos, regions, classes)
+    boxed: list[Boxed]
 
     @classmethod
     def of(cls, photos: Iterable[tuple[Labelled, Analysis]]) -> Trial:
-        batches, pixels = [], []
+        classes, batches, tables, boxed = {"": 0}, [], [], []
         for photo, analysis in photos:
+            columns = [0, *(classes.setdefault(name, len(classes)) for name in photo.names[1:])]
+            tables.append((columns, region_shares(analysis, photo.mask, len(columns)) * photo.mask.size))
             batches.append(analysis.regions)
-            pixels.append(region_shares(analysis, photo.mask, len(photo.names)) * photo.mask.size)
-        return cls(photo.names, Regions.join(batches), np.round(pixels))
+            boxed.append(Boxed(analysis.detections, photo.boxes))
+        pixels = np.array(
+            [table @ np.eye(len(classes), dtype=np.float32)[columns] for columns, table in tables]
+        )
+        return cls(tuple(classes), Regions.join(batches), pixels.round(), boxed)
 
 
 @dataclass(frozen=True)
@@ -128,6 +135,7 @@ def report(trial: Trial, library: Library) -> Report:
         before=count(found.offered),
         after=found.kept,
         threshold=plain_threshold(found.offered, found.kept.correct),
+        objects=box_scores(trial.regions, trial.boxed, library),
     )
 
 

@@ -1,16 +1,22 @@
 """Check the paths that a user names, and read the files."""
 
 import errno
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .errors import BadInput, Unreadable
 
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+    from PIL import Image
+
 MOST_IMAGE_BYTES = 2**29  # 512 MiB
 
-ImageFile = str | os.PathLike[str] | bytes
+type ImageFile = str | os.PathLike[str] | bytes | Image.Image | ArrayLike
 
 
 def whole_path(path: str | os.PathLike[str]) -> Path:
@@ -53,7 +59,32 @@ def read_file(path: str | os.PathLike[str], most: int) -> bytes:
 
 
 def read_image(image: ImageFile) -> bytes:
-    return image if isinstance(image, bytes) else read_file(image, MOST_IMAGE_BYTES)
+    """A path's or a file's bytes, or a PIL image or an array of pixels as a file."""
+    if isinstance(image, str | os.PathLike):
+        return read_file(image, MOST_IMAGE_BYTES)
+    return bytes(image) if isinstance(image, bytes | bytearray | memoryview) else _as_file(image)
+
+
+def _as_file(image: Image.Image | ArrayLike) -> bytes:
+    """TIFF holds every mode, with its orientation and colour profile, and takes no time to compress."""
+    import numpy as np
+    from PIL import Image, ImageOps
+
+    try:
+        if not isinstance(image, Image.Image):
+            pixels = np.asarray(image)
+            pixels = pixels[..., 0] if pixels.shape[2:] == (1,) else pixels
+            if pixels.ndim not in (2, 3) or pixels.shape[2:] not in ((), (3,), (4,)):
+                raise ValueError(f"its shape is {pixels.shape}")
+            is_fractions = pixels.dtype.kind in "fb" and pixels.max() <= 1
+            top = 1 if is_fractions else 2**16 - 1 if pixels.dtype == np.uint16 else 255
+            image = Image.fromarray((pixels * np.float32(255 / top)).round().clip(0, 255).astype(np.uint8))
+        ImageOps.exif_transpose(image).save(file := io.BytesIO(), "TIFF", compression=None)
+    except (TypeError, ValueError, OSError) as error:
+        raise BadInput(
+            f"Can't use this image: {error}. Give a path, bytes, a PIL image, or an array of rows, columns and RGB."
+        ) from error
+    return file.getvalue()
 
 
 @contextmanager

@@ -1,9 +1,24 @@
 """A photo of the collection, as users see it."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
+
+# Where a date comes from, the most trusted first. A date in a sidecar is there because someone corrected it.
+DateSource = Literal[
+    "sidecar",
+    "EXIF",
+    "XMP",
+    "IPTC",
+    "EXIF, digitised",
+    "Takeout",
+    "GPS",
+    "XMP, created",
+    "EXIF, modified",
+    "file name",
+]
+DATE_SOURCES: tuple[DateSource, ...] = get_args(DateSource)
 
 
 class Photo(msgspec.Struct, frozen=True):
@@ -16,6 +31,15 @@ class Photo(msgspec.Struct, frozen=True):
     size: int  # Of the file, in bytes.
     offline: bool  # No file of it can be reached just now.
     urls: list[str]  # That it was downloaded from.
+    taken_from: DateSource | None
+    title: str | None
+    caption: str | None
+    keywords: list[str]
+    people: list[str]
+    rating: int | None
+    camera: str | None
+    latitude: float | None
+    longitude: float | None
 
 
 class File(msgspec.Struct, frozen=True):

@@ -45,7 +45,8 @@ def _follow(data: Any, kind: inspect.Type, steps: list[str | int]) -> tuple[Any,
 
     msgspec writes "..." for a table's key. This finds the key, and puts it in `steps`.
     """
-    line, types, table = None, _options(kind), Any
+    line: Any = None
+    types, table = _options(kind), Any
     for number, step in enumerate(steps):
         if step == "...":
             step = steps[number] = next((key for key in data if not _fits({key: data[key]}, table)), step)

@@ -17,6 +17,7 @@ from cbir.storage.photos import NewPhoto, store_next_analyses
 from cbir.storage.session import Session
 
 from .identity import follow_edits
+from .metadata import MetadataReader
 from .reading import Outcome
 
 BATCH = 128
@@ -55,6 +56,7 @@ class Batcher:
         self._flushed = time.monotonic()
         self._storer, self._stored = ThreadPoolExecutor(1), set[bytes]()  # The hashes of the last batch.
         self._storing: Future[int] | None = None
+        self._metadata = MetadataReader(photos)
 
     def close(self) -> None:
         self._storer.shutdown()
@@ -166,4 +168,5 @@ class Batcher:
                 ],
                 unread=[outcome.unread for outcome in outcomes],
             )
+        self._metadata.read_batch()  # While the files are still in the system's cache.
         return count

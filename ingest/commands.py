@@ -46,7 +46,7 @@ def ingest(
         raise click.UsageError("Name the PATH that --exclude is for.")
     if until_input_ends:
         threading.Thread(target=_follow_parent, daemon=True).start()
-    listed = [] if urls is None else read_urls(expanded_path(urls))
+    listed = {} if urls is None else read_urls(expanded_path(urls))
     # Workers take a second to start, and so does a new database. A rescan that finds nothing needs none.
     eager = watch or not any(open_home().iterdir())
     with chosen_executor(workers, cluster, eager) as executor, opened(choices) as photos:

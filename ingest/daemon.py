@@ -15,6 +15,7 @@ from cbir.storage.sources import Source
 from cbir.teaching.renewal import take_over
 
 from .batch import RecipeChanged
+from .metadata import MetadataReader
 from .pipeline import Pipeline
 from .scan import follow_moves
 from .watcher import TICK_SECONDS, Watcher, bring_up_to_date, purge_orphans
@@ -32,6 +33,7 @@ def update(photos: Collection, sources: Sequence[Source], executor: Executor) ->
         try:
             bring_up_to_date(photos, sources, set())
             _work(photos, sources, executor, tidy=True)
+            MetadataReader(photos).finish()
             detection_backlog(photos.database, photos.states, photos.progress).finish(executor)
             photos.words.finish(executor)
             return
@@ -58,6 +60,7 @@ def watch(photos: Collection, sources: Callable[[], list[Source]], executor: Exe
             try:
                 _work(photos, sources(), executor, tidy)
                 tidy = False
+                MetadataReader(photos).finish(gives_way)
                 reader.work(watcher.scanned.is_set)
                 undetected.cover(executor, gives_way)
             except DatabaseAway as error:

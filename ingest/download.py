@@ -4,7 +4,7 @@ import hashlib
 import re
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
@@ -33,8 +33,8 @@ class Refused(Exception):
     """A download that trying again won't mend."""
 
 
-def download(photos: Collection, urls: Sequence[str]) -> Path:
-    """Returns the folder. Each URL is recorded, without credentials, with its file's name or with why it failed."""
+def download(photos: Collection, urls: Mapping[str, str | None]) -> Path:
+    """Returns the folder. Each URL is recorded, without credentials, with its caption and its file or failure."""
     logins: dict[str, list[HTTPBasicAuth | None]] = {}
     for url, credentials in map(split_credentials, urls):
         logins.setdefault(url, []).append(credentials)
@@ -65,6 +65,9 @@ def download(photos: Collection, urls: Sequence[str]) -> Path:
                     photos.progress("Downloading", done, len(wanted))
         finally:
             stopping.set()
+    captions = {split_credentials(url)[0]: caption for url, caption in urls.items() if caption}
+    with photos.database.transaction() as session:
+        session.run("caption_downloads", urls=list(captions), captions=list(captions.values()))
     return folder
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cbir.errors import BadInput
+from cbir.metadata.record import text
 
 from .credentials import split_credentials
 
@@ -17,16 +18,18 @@ DELIMITERS = "\t;,|"  # A tie goes to the first. No URL holds a tab, so that sui
 HEAD_LINES = 20  # The header is among these, and they decide the delimiter.
 
 
-def read_urls(path: Path) -> list[str]:
-    """Each URL once, in order. Lines that have none are reported, apart from headers, comments and empty ones."""
+def read_urls(path: Path) -> dict[str, str | None]:
+    """Each URL in order, with its caption. Lines that have none are reported, but for headers and comments."""
     try:
         with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
             lines = file.readlines()
     except OSError as error:
         raise BadInput(f"Can't read {path}: {error.strerror}.") from error
     is_table = path.suffix.lower() in (".csv", ".tsv")
-    entries = dict(_from_table(lines) if is_table else enumerate(line.strip() for line in lines))
-    if not (urls := [url for url in dict.fromkeys(entries.values()) if URL.match(url)]):
+    rows = list(
+        _from_table(lines) if is_table else ((at, line.strip(), None) for at, line in enumerate(lines))
+    )
+    if not (urls := {url: caption for _, url, caption in rows if URL.match(url)}):
         raise BadInput(
             f"{path} has no http or https URL. It should be UTF-8 text, or a .csv with a column of URLs."
         )
@@ -34,7 +37,7 @@ def read_urls(path: Path) -> list[str]:
         raise BadInput(
             f"{path} has a URL with a control character, or isn't UTF-8: {split_credentials(odd)[0]!a}"
         )
-    if unused := [at for at, entry in entries.items() if not URL.match(entry) and _has_content(lines[at])]:
+    if unused := [at for at, entry, _ in rows if not URL.match(entry) and _has_content(lines[at])]:
         print(
             f"Lines of {path} with no http or https URL: {len(unused):,}. The first is line {unused[0] + 1}.",
             file=sys.stderr,
@@ -46,12 +49,13 @@ def _has_content(line: str) -> bool:
     return bool(line.strip().strip(f'{DELIMITERS}" ')) and not line.lstrip().startswith("#")
 
 
-def _from_table(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """For each row below the header, the index of its first line, and the cell that should be its URL."""
+def _from_table(lines: list[str]) -> Iterator[tuple[int, str, str | None]]:
+    """For each row below the header: the index of its first line, the cell that should be its URL, and its words."""
     at, delimiter, column = _layout(lines[:HEAD_LINES])
     while at < len(lines):
         row, length = _row(lines, at, delimiter, column)
-        yield at, _url_cell(row, column)
+        worded = (cell for cell in row if any(map(str.isalpha, cell)) and not URL.search(cell))
+        yield at, _url_cell(row, column), text(["; ".join(worded)])
         at += length
 
 

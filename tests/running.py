@@ -93,7 +93,11 @@ class Server:
             return json.load(error)
 
     def wait_for(self, **counts):
-        eventually(lambda: (counts | {"pending": 0}).items() <= self.call("/api/status").items())
+        eventually(
+            lambda: (
+                (counts | {"pending": 0, "metadata_pending": 0}).items() <= self.call("/api/status").items()
+            )
+        )
 
 
 @contextmanager

@@ -58,7 +58,6 @@ def analyse(data: bytes, recipe: Recipe) -> Analysis:
     return Analysis(
         picture.width,
         picture.height,
-        picture.taken,
         to_jpeg(picture.pixels),
         descriptor(content, lab),
         region_map.astype(np.uint8),

@@ -1,11 +1,9 @@
 """Decode a file once, as a viewer shows it: upright, in sRGB, on white, and no larger than is needed."""
 
 import io
-import re
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from functools import lru_cache
 
 import numpy as np
@@ -40,14 +38,13 @@ class Picture:
     pixels: Image.Image  # RGB, with no metadata
     width: int  # of the upright original
     height: int
-    taken: datetime | None
 
 
 def decode(data: bytes, side: int) -> Picture:
     """The picture in `data`, or its first frame, shrunk so that its longer side is at most `side`."""
     try:
         image, (width, height) = _loaded(data, side)
-        orientation, taken = _metadata(image)
+        orientation = orientation_of(image)
         profile, cicp = image.info.get("icc_profile"), find_cicp(image, data)
         image = shrunk(_in_8_bits(image), side)
     except Unreadable:
@@ -67,7 +64,7 @@ def decode(data: bytes, side: int) -> Picture:
         pixels = pixels.transpose(TURNS[orientation])
         width, height = (height, width) if orientation >= 5 else (width, height)
     pixels.info.clear()
-    return Picture(pixels, width, height, taken)
+    return Picture(pixels, width, height)
 
 
 def to_jpeg(pixels: Image.Image, side: int = THUMBNAIL_SIDE, quality: int = 80) -> bytes:
@@ -103,18 +100,12 @@ def _loaded(data: bytes, side: int) -> tuple[Image.Image, tuple[int, int]]:
         raise
 
 
-def _metadata(image: Image.Image) -> tuple[int, datetime | None]:
-    """The orientation that is still to be applied, and when the photo was taken. Broken EXIF costs only these."""
-    orientation, taken = 1, None
+def orientation_of(image: Image.Image) -> int:
+    """The one that is still to be applied. Broken EXIF costs only this."""
     with suppress(Exception):
-        exif = image.getexif()
         if image.format != "JXL" or getattr(image, "jpeg", False):  # Its decoder turns all but a packed JPEG.
-            orientation = int(exif.get(ExifTags.Base.Orientation, 1))
-    with suppress(Exception):
-        tag = ExifTags.Base.DateTimeOriginal
-        written = exif.get(tag) or exif.get_ifd(ExifTags.IFD.Exif)[tag]
-        taken = datetime.strptime(" ".join(re.findall(r"\d+", written)[:6]), "%Y %m %d %H %M %S")
-    return orientation, taken
+            return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return 1
 
 
 def _in_8_bits(image: Image.Image) -> Image.Image:

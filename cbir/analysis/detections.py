@@ -48,7 +48,7 @@ class Detections:
     def __getitem__(self, photos: slice | Array) -> Detections:
         return Detections(self.records[photos])
 
-    @property
+    @cached_property
     def used(self) -> Array:
         return np.asarray(self.records["objectness"] > 0)
 
@@ -69,10 +69,10 @@ class Detections:
         """(photos, MOST, CELLS, CELLS) of bool."""
         return np.unpackbits(self.records["outline"], axis=-1).reshape(-1, MOST, CELLS, CELLS).view(bool)
 
-    def masks(self, photo: int, shape: tuple[int, ...]) -> Array:
-        """(MOST, rows, columns): one photo's outlines, laid over a picture of that shape."""
+    def masks(self, photo: int, shape: tuple[int, ...], only: Sequence[int] | None = None) -> Array:
+        """(MOST, rows, columns): one photo's outlines, or only some, laid over a picture of that shape."""
         masks = np.zeros((MOST, *shape), bool)
-        for number in np.flatnonzero(self.used[photo]):
+        for number in np.flatnonzero(self.used[photo]) if only is None else only:
             box = self.boxes[photo, number].reshape(2, 2) * shape[::-1]
             (x0, y0), (x1, y1) = np.floor(box[0] + 0.01).astype(int), np.ceil(box[1] - 0.01).astype(int)
             cells = Image.fromarray(self.outlines[photo, number] * np.uint8(255))

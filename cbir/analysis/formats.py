@@ -1,6 +1,7 @@
 """What a file is, from its first bytes. Its name only says what it claims to be."""
 
 import re
+from collections.abc import Iterator
 
 from ..errors import Unreadable
 
@@ -48,3 +49,13 @@ def check_size(width: int, height: int) -> None:
         raise Unreadable(
             f"at {width} × {height}, it has more than the limit of {MOST_PIXELS // 10**6} megapixels"
         )
+
+
+def boxes(data: bytes) -> Iterator[tuple[bytes, int, int]]:
+    """The kind of each box of an ISO container, and where its content starts and ends."""
+    at = 0
+    while at + 8 <= len(data):
+        size = int.from_bytes(data[at : at + 4]) or len(data) - at
+        header, size = (16, int.from_bytes(data[at + 8 : at + 16])) if size == 1 else (8, size)
+        yield data[at + 4 : at + 8], at + header, at + size
+        at += max(size, header)

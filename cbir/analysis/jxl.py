@@ -5,7 +5,7 @@ import io
 from PIL import Image, ImageFile
 from pillow_jxl.JpegXLImagePlugin import JXLImageFile
 
-from .formats import check_size
+from .formats import boxes, check_size
 
 JXL_RATIOS = [None, (1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1)]
 
@@ -24,16 +24,9 @@ def open_jxl(data: bytes) -> Image.Image:
 
 def jxl_size(data: bytes) -> tuple[int, int]:
     """Width and height, from the SizeHeader at the start of the codestream (ISO/IEC 18181-1)."""
-    at = 0
-    while data[at : at + 2] != b"\xff\x0a":  # Walk the container's boxes.
-        size, kind = int.from_bytes(data[at : at + 4]), data[at + 4 : at + 8]
-        header = 16 if size == 1 else 8
-        step = {b"jxlc": header, b"jxlp": header + 4}.get(
-            kind, int.from_bytes(data[at + 8 : at + 16]) if size == 1 else size
-        )
-        if step < 8:
-            raise ValueError("no JPEG XL codestream")
-        at += step
+    starts = (start + 4 * (kind == b"jxlp") for kind, start, _ in boxes(data) if kind in (b"jxlc", b"jxlp"))
+    if (at := 0 if data.startswith(b"\xff\x0a") else next(starts, None)) is None:
+        raise ValueError("no JPEG XL codestream")
     bits = int.from_bytes(data[at + 2 : at + 12], "little")
 
     def take(count: int) -> int:

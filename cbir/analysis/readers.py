@@ -45,9 +45,6 @@ def _raw_preview(data: bytes) -> tuple[Image.Image, tuple[int, int]] | None:
         preview, sizes = raw.extract_thumb().data, raw.sizes
         image = Image.open(io.BytesIO(preview)) if isinstance(preview, bytes) else Image.fromarray(preview)
         check_size(*image.size)
-        exif = image.getexif()
-        exif.setdefault(ExifTags.Base.Orientation, RAW_TURNS.get(sizes.flip, 1))
-        if (taken := raw.other.timestamp) and taken.year > 1970:
-            exif.setdefault(ExifTags.Base.DateTimeOriginal, f"{taken:%Y:%m:%d %H:%M:%S}")
+        image.getexif().setdefault(ExifTags.Base.Orientation, RAW_TURNS.get(sizes.flip, 1))
         return image, (sizes.width, sizes.height)
     return None

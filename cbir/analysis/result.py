@@ -1,7 +1,6 @@
 """What analysis gives. It has a module of its own, so that reading one needs none of the heavy imports."""
 
 from dataclasses import dataclass
-from datetime import datetime
 
 from ..arrays import Array
 from .detections import Detections
@@ -12,7 +11,6 @@ from .regions import Regions
 class Analysis:
     width: int
     height: int
-    taken: datetime | None
     thumbnail: bytes
     descriptor: Array  # (944,) of float16: the global descriptor
     region_map: Array  # uint8, over the upright photo, at a low resolution

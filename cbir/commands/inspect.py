@@ -1,6 +1,7 @@
 """Commands that say what a collection holds."""
 
 from collections.abc import Callable
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -67,9 +68,21 @@ def describe(file: str | None, photo: int | None, as_json: bool) -> None:
     image = chosen_image(file, photo)
     with cbir.Collection() as photos:
         seen = photos.describe(image)
+        stored = photos.photo(image) if isinstance(image, int) else None
     if as_json:
-        print_json({"objects": seen.objects, "regions": seen.regions})
+        print_json({"objects": seen.objects, "regions": seen.regions, "photo": stored})
         return
+    if stored:
+        facts = {
+            name: getattr(stored, name) for name in stored.__struct_fields__ if name not in ("id", "path")
+        }
+        shown = {
+            name: ", ".join(value) if isinstance(value, list) else value for name, value in facts.items()
+        }
+        print_table(
+            [(name.replace("_", " "), value) for name, value in shown.items() if value not in (None, "")]
+        )
+        click.echo()
     columns = "label", "area", "box", "candidates (possibility/necessity)"
     objects = [("+".join(map(str, one.regions)) or "detected", *_cells(one)) for one in seen.objects]
     print_table([("object", *columns), *objects])
@@ -98,6 +111,12 @@ def evaluate(dataset: str, as_json: bool) -> None:
     if as_json:
         print_json(report)
         return
+    if scores := report.objects:
+        table = {name: [one.average_precision, one.found, one.precision] for name, one in scores.items()}
+        table["mean"] = list(map(fmean, zip(*table.values(), strict=True)))
+        rows = ((name, *(f"{value:.1f}" for value in values)) for name, values in table.items())
+        print_table([("class", "average precision", "% of objects found", "% of labels right"), *rows])
+        click.echo("\nThe rest is of regions alone, without the detector.\n")
     classes = [(name, f"{iou:.1f}", f"{report.unknown[name]:.1f}") for name, iou in report.iou.items()]
     print_table([("class", "IoU", "% unknown"), *classes, ("mean", f"{report.mean_iou:.1f}", "")])
     click.echo(

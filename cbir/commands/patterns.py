@@ -52,7 +52,7 @@ def list_patterns(as_json: bool) -> None:
 def teach(dataset: str, replace: bool, **choices: str | None) -> None:
     """Learn patterns and rules from a labelled set.
 
-    DATASET is a folder with images/ID.jpg, masks/ID.png and classes.txt.
+    DATASET is COCO JSON, YOLO, Pascal VOC, LabelMe, a folder for each class, or images/, masks/ and classes.txt.
     """
     with opened(choices) as photos:
         names = photos.patterns.teach_set(dataset, replace)

@@ -1,8 +1,6 @@
 """`cbir search`, and the commands beside it."""
 
 import json
-import math
-import os
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,17 +8,17 @@ import click
 import cbir
 
 from ..errors import BadInput
-from ..files import naming, read_file, read_image
+from ..files import naming, read_file, read_image, whole_path
 from ..places import open_home
+from ..query import GOOD
+from .filters import FILTERS, filter_options
 from .inspect import chosen_image, image_options
-from .terminal import json_option, print_json, print_table, printable
+from .terminal import json_option, print_json, print_paths, print_table, printable, sizes
 
 if TYPE_CHECKING:
-    from ..photo import Duplicate, Photo
     from ..query.answer import Hit, Page
 
 MOST_FILE = 2**20
-FILTERS = ["folder", "taken", "size", "orientation", "present", "absent"]
 
 
 def _numbers(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str] | None:
@@ -49,21 +47,18 @@ def _numbers(ctx: click.Context, param: click.Parameter, text: str | None) -> li
 @click.option("--exactness", type=float, help="From 0, relations only, to 1, exact places. Default: 0.5.")
 @click.option("--certainty", type=float, help="From 0, possibly there, to 1, certainly. Default: 0.5.")
 @click.option("--mirror", is_flag=True, default=None, help="Allow the mirrored layout too.")
-@click.option("--folder", multiple=True, help="Only photos under this folder.")
-@click.option("--taken", multiple=True, help="Such as 2019, 2019-06 or 2019..2021.")
-@click.option("--size", multiple=True, help="small, medium, large, or megapixels as 2..12.")
-@click.option("--orientation", multiple=True, help="landscape, portrait or square.")
-@click.option("--present", metavar="LABEL", multiple=True, help="Only photos with this label.")
-@click.option("--absent", metavar="LABEL", multiple=True, help="Only photos without it.")
+@filter_options
 @click.option("--sort", help="score, newest or oldest.")
 @click.option("--best", type=int, metavar="N", help="How many of the best to sort by date. Default: --top.")
 @click.option("--min-score", type=float, help="Leave out photos that score less.")
 @click.option("--top", type=int, metavar="N", help="How many results. Default: 20.")
+@click.option("--all", is_flag=True, default=None, help="Every match, with no limit.")
 @click.option("--offset", type=int, metavar="N", help="Skip this many first.")
+@click.option("--copy-to", metavar="FOLDER", help="Copy the good matches there too. No file is overwritten.")
 @click.option("--paths", is_flag=True, help="Print bare paths, one to a line.")
 @click.option("--print0", is_flag=True, help="Print bare paths, each ended by NUL, for xargs -0.")
 @json_option
-def search(as_json: bool, paths: bool, print0: bool, **options: Any) -> None:
+def search(as_json: bool, paths: bool, print0: bool, copy_to: str | None, **options: Any) -> None:
     """Find photos by example, by text, by sketch, or by a PHRASE such as "two dogs on the left, no people"."""
     fields = _fields(options)
     if not fields:
@@ -81,17 +76,36 @@ def search(as_json: bool, paths: bool, print0: bool, **options: Any) -> None:
     if as_json:
         print_json(page)
     elif paths or print0:
-        click.echo(
-            b"".join(os.fsencode(hit.path) + (b"\0" if print0 else b"\n") for hit in page.results), nl=False
-        )
+        print_paths((hit.path for hit in page.results), print0)
     elif page.results:
         _print_hits(page.results)
     else:
         click.echo("No photo was found. `cbir status` says how many the collection has.", err=True)
+    if page.more and page.results and page.results[-1].score >= GOOD and not as_json:
+        click.echo(f"These are only {len(page.results):,} of the matches. --all lists every one.", err=True)
+    if copy_to is not None:
+        _copy(page, copy_to, fields.get("min_score"))
+
+
+def _copy(page: Page, folder: str, lowest: float | None) -> None:
+    from ..exporting.copying import copy_photos
+
+    hits = [hit for hit in page.results if hit.score >= (GOOD if lowest is None else lowest)]
+    with cbir.Collection() as photos:
+        copied = copy_photos(hits, photos.original, whole_path(folder))
+    counts = {
+        "were there already": copied.already_there,
+        "weak matches were left out": len(page.results) - len(hits),
+    }
+    others = "".join(f"; {count:,} {what}" for what, count in counts.items() if count)
+    click.echo(printable(f"Copied {copied.new:,} to {folder}{others}."), err=True)
+    if copied.missing:
+        raise BadInput(
+            f"Files that are not where they were: {len(copied.missing):,}. The first is {copied.missing[0]}."
+        )
 
 
 def _print_reading(page: Page, is_typed: bool) -> None:
-    from ..query.answer import GOOD
 
     lines = [f"Understood: {page.understood.in_words()}"] * is_typed
     lines += [f"Ignored: {', '.join(page.ignored)}"] * bool(page.ignored)
@@ -102,7 +116,6 @@ def _print_reading(page: Page, is_typed: bool) -> None:
 
 
 def _print_hits(hits: list[Hit]) -> None:
-    from ..query.answer import GOOD
 
     good, weak = (
         [
@@ -172,10 +185,11 @@ def _in_brief(hit: Hit) -> str:
     alike = [f"{name} {value:.2f}" for name, value in why.similarity.items() if name != "layout"]
     return ", ".join(
         [
-            *["the same picture", *_sizes(hit)] * why.copy,
+            *["the same picture", *sizes(hit)] * why.copy,
             *found,
             *alike,
             *[f"text {why.text or 0:.2f}"] * (why.text is not None),
+            *[f"named {word}" for word in why.fulltext],
             *["mirrored"] * why.mirrored,
             *["offline"] * hit.offline,
         ]
@@ -190,38 +204,3 @@ def sketch(file: str | None, photo: int | None) -> None:
     with cbir.Collection() as photos:
         objects = photos.sketch_of(image)
     click.echo("[\n" + ",\n".join(f"  {json.dumps(one)}" for one in objects) + "\n]")
-
-
-@click.command()
-@json_option
-def duplicates(as_json: bool) -> None:
-    """List identical files, copies and similar shots, with the best copy of each picture first."""
-    with cbir.Collection() as photos:
-        groups = photos.duplicates()
-    if as_json:
-        print_json({"groups": groups})
-    else:
-        for number, group in enumerate(groups):
-            click.echo("\n" * bool(number), nl=False)
-            print_table([row for photo in group for row in _duplicate_rows(photo)])
-        if not groups:
-            click.echo("The collection has no near-duplicates.")
-
-
-def _duplicate_rows(photo: Duplicate) -> list[tuple[str, ...]]:
-    """A row for each file. Those after the first are identical to it."""
-    relation = {"best": "best", "copy": "  copy", "similar": "similar shot"}[photo.relation]
-    return [
-        (
-            "keep" * (file.path == photo.keep),
-            "  identical" if number else relation,
-            *_sizes(photo),
-            file.path + f"  ({file.kind})" * (file.kind != "file"),
-        )
-        for number, file in enumerate(photo.files)
-    ]
-
-
-def _sizes(photo: Photo) -> tuple[str, str]:
-    size = f"{math.ceil(photo.size / 1e3)} kB" if photo.size < 1e6 else f"{photo.size / 1e6:.1f} MB"
-    return f"{photo.width}x{photo.height}", size

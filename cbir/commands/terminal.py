@@ -1,14 +1,19 @@
 """What the commands print."""
 
 import json
+import math
+import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..progress import Progress
+
+if TYPE_CHECKING:
+    from ..photo import Photo
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -52,3 +57,12 @@ def progress_bars() -> Iterator[Progress]:
     finally:
         for bar in bars.values():
             bar.close()
+
+
+def print_paths(paths: Iterable[str], print0: bool) -> None:
+    click.echo(b"".join(os.fsencode(path) + (b"\0" if print0 else b"\n") for path in paths), nl=False)
+
+
+def sizes(photo: Photo) -> tuple[str, str]:
+    size = f"{math.ceil(photo.size / 1e3)} kB" if photo.size < 1e6 else f"{photo.size / 1e6:.1f} MB"
+    return f"{photo.width}x{photo.height}", size

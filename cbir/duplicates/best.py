@@ -63,7 +63,8 @@ def agree(one: Candidate, other: Candidate) -> bool:
 
 def _prior(photo: Photo) -> tuple[int, bool, float, int]:
     """Where the pixels don't tell: the largest, then one that has kept its date, then the oldest file."""
-    return -photo.width * photo.height, photo.taken is None, min(map(_modified, photo.paths)), photo.id
+    is_stripped = photo.taken_from in (None, "file name")
+    return -photo.width * photo.height, is_stripped, min(map(_modified, photo.paths)), photo.id
 
 
 def _modified(path: str) -> float:

@@ -6,22 +6,27 @@ import numpy as np
 from msgspec.structs import asdict, replace
 
 from ..arrays import Array
+from ..errors import BadInput
 from ..photo import Duplicate, Photo
 from ..storage.photos import load_photos
 from ..storage.session import Session
 from .best import agree, best_first, read_candidate
 from .files import files_of, holds_data, to_keep
 from .linking import TRIES, Linker
-from .pairs import NEAR, alike_pairs, descriptors
+from .pairs import LOOSEST, NEAR, alike_pairs, descriptors
 
 BURST_SECONDS, IN_BURST = 3, 0.8  # Photos taken this close together need be only this alike.
 
 Copies = list[Photo]  # Of one picture, the best first.
 
 
-def duplicate_groups(session: Session) -> list[list[Duplicate]]:
+def duplicate_groups(session: Session, threshold: float | None = None) -> list[list[Duplicate]]:
     """The largest group first. In a group, each picture's best copy is followed by its other copies."""
-    groups = [group for pairs in alike_pairs(session) for group in _groups(session, pairs)]
+    if not LOOSEST <= (threshold := NEAR if threshold is None else threshold) <= 1:
+        raise BadInput(
+            f"The threshold is a similarity from {LOOSEST} to 1, and not {threshold}. The default is {NEAR}."
+        )
+    groups = [group for pairs in alike_pairs(session, threshold) for group in _groups(session, pairs)]
     grouped = {photo.id for group in groups for copies in group for photo in copies}
     with_identical_files = [photo for photo in session.column("photos_with_copies") if photo not in grouped]
     groups += [[[photo]] for photo in load_photos(session, with_identical_files)]
@@ -35,7 +40,10 @@ def stacks(session: Session, photos: Sequence[Photo]) -> list[list[int]]:
     """Among a page of photos, the ids of each burst or set of copies, in the page's order."""
     ids = np.array([photo.id for photo in photos], int)
     scaled = descriptors(session, ids.tolist())
-    taken, likeness = np.array([photo.taken for photo in photos], "datetime64[s]"), scaled @ scaled.T
+    clocked = [
+        photo.taken if photo.taken_from == "EXIF" else None for photo in photos
+    ]  # Others may be only a day.
+    taken, likeness = np.array(clocked, "datetime64[s]"), scaled @ scaled.T
     in_burst = (np.abs(taken[:, None] - taken) <= np.timedelta64(BURST_SECONDS, "s")) & (likeness >= IN_BURST)
     linker = Linker(session, ids[np.argwhere(np.triu(likeness >= NEAR, 1))])
     linker.join_bursts(ids[np.argwhere(np.triu(in_burst, 1))])

@@ -18,17 +18,17 @@ from ..storage.session import Session
 from ..storage.vectors import load_binary_codes, load_vectors
 
 NEAR = 0.93  # The similarity of two frames of a burst. Two views of one scene are mostly below 0.9.
+LOOSEST = 0.8  # Of thresholds. Further apart, few pairs end up side by side.
 BALANCE = Balance(layout=0.25)  # The same things in other places are another picture.
 ORDERS, WINDOW = 48, 3
-# The largest Hamming distance of a candidate pair, as a share of the bits. A similarity of NEAR flips about 0.12.
-MOST_DIFFERENT = 0.17
+SLACK = 0.05  # The share of their bits in which a candidate pair may differ, beyond what their angle flips.
 AT_ONCE = 4096
 
 
-def alike_pairs(session: Session) -> list[Array]:
-    """(pairs, 2) of photo ids, for each connected set of photos whose similarity is NEAR or more."""
+def alike_pairs(session: Session, threshold: float = NEAR) -> list[Array]:
+    """(pairs, 2) of photo ids, for each connected set of photos whose similarity reaches the threshold."""
     ids, codes = _binary_codes(session)
-    pairs = candidate_pairs(codes)
+    pairs = candidate_pairs(codes, threshold)
     # The pairs of one burst go together, so that its descriptors are read once and not for each pair.
     pairs = np.concatenate([pairs[:0], *_by_component(pairs, len(ids))])
     alike = np.zeros(len(pairs), bool)
@@ -36,7 +36,7 @@ def alike_pairs(session: Session) -> list[Array]:
         batch = ids[pairs[start : start + AT_ONCE]]
         found = np.unique(batch)
         one, other = descriptors(session, found.tolist())[np.searchsorted(found, batch.T)]
-        alike[start : start + AT_ONCE] = np.einsum("ij,ij->i", one, other) >= NEAR
+        alike[start : start + AT_ONCE] = np.einsum("ij,ij->i", one, other) >= threshold
     return [ids[component] for component in _by_component(pairs[alike], len(ids))]
 
 
@@ -46,10 +46,10 @@ def descriptors(session: Session, ids: Sequence[int]) -> Array:
     return scaled
 
 
-def candidate_pairs(codes: Array) -> Array:
+def candidate_pairs(codes: Array, threshold: float = NEAR) -> Array:
     """(pairs, 2) of rows whose packed bits mostly agree."""
     random, found = np.random.default_rng(0), [np.zeros(0, int)]
-    words, most = codes.view(np.uint64), MOST_DIFFERENT * 8 * codes.shape[1]
+    words, most = codes.view(np.uint64), (np.arccos(threshold) / np.pi + SLACK) * 8 * codes.shape[1]
     for _ in range(ORDERS):
         chosen = np.ascontiguousarray(codes[:, random.choice(codes.shape[1], 8, replace=False)])
         order = np.argsort(chosen.view(">u8")[:, 0].astype(np.uint64))

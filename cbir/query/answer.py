@@ -1,11 +1,13 @@
 """What a search returns."""
 
+from collections.abc import Callable
+
 import msgspec
 
 from ..photo import Photo
 from .request import SketchObject, Statement
 
-GOOD = 0.5  # From this score up, a photo is more likely a match than not.
+MOST_DRAWN = 60  # Hits, in a notebook.
 
 
 class Match(msgspec.Struct, frozen=True):
@@ -42,11 +44,24 @@ class Why(msgspec.Struct, frozen=True):
     similarity: dict[str, float] = {}  # To the examples: content, colour and layout.
     copy: bool = False  # The example's pixels are in this photo.
     text: float | None = None  # From 0 to 1: how well the photo fits the text.
+    fulltext: list[str] = []  # The query's words that its names, keywords or captions have.
 
 
-class Hit(Photo, frozen=True):
+class Hit(Photo, frozen=True, dict=True):
     score: float
     why: Why
+
+    def _repr_html_(self) -> str | None:
+        """What a notebook shows. The collection that found the hit draws it."""
+        draw: Callable[[Hit], str | None] | None = vars(self).get("draw")
+        return draw(self) if draw else None
+
+
+class Hits(list[Hit]):
+    def _repr_html_(self) -> str | None:
+        figures = "".join(hit._repr_html_() or "" for hit in self[:MOST_DRAWN])
+        rest = f"<p>And {len(self) - MOST_DRAWN:,} more.</p>" * (len(self) > MOST_DRAWN)
+        return figures + rest if figures else None
 
 
 class Understood(msgspec.Struct, frozen=True):
@@ -56,6 +71,9 @@ class Understood(msgspec.Struct, frozen=True):
     relations: list[Statement] = []
     text: str | None = None
     avoid: list[str] = []
+    fulltext: list[
+        str
+    ] = []  # Words that some photos' names, keywords or captions have. "-" starts one to shun.
 
     def in_words(self) -> str:
         names = [one.label or one.colour or ("example" if one.like else "things") for one in self.sketch]
@@ -64,6 +82,9 @@ class Understood(msgspec.Struct, frozen=True):
             f"{names[int(one.subject)]} {one.relation} {names[int(one.object)]}" for one in self.relations
         ]
         parts += [f"the text {self.text!r}"] * bool(self.text) + [f"not {word!r}" for word in self.avoid]
+        parts += [
+            f"not named {word[1:]!r}" if word[0] == "-" else f"named {word!r}" for word in self.fulltext
+        ]
         return "; ".join(parts)
 
 
@@ -74,3 +95,6 @@ class Page(msgspec.Struct, frozen=True):
     coverage: float | None  # For a query with text, the share of the collection that has been read for words.
     understood: Understood = Understood()
     ignored: list[str] = []  # The words that played no part.
+
+    def _repr_html_(self) -> str | None:
+        return Hits(self.results)._repr_html_()

@@ -15,13 +15,8 @@ from .request import MOST_POINTS, Query
 
 SPELLINGS = {"color": "colour"}
 KEYWORDS = {"need", "where", "sort", "orientation", "relation"}
-LISTS = {
-    "relations",
-    "avoid",
-    "right",
-    "wrong",
-    "regions",
-}  # In these and in filters, one value may stand for a list.
+# In these and in filters, one value may stand for a list.
+LISTS = {"relations", "avoid", "fulltext", "right", "wrong", "regions"}
 DEEPEST = 6
 
 
@@ -41,7 +36,7 @@ def with_whole_paths(query: Query) -> Query:
 
 def _tidied(key: str, value: Any, read: Callable[[Any], bytes] | None, depth: int) -> Any:
     """The value with plain types, and its keys and keywords in one spelling."""
-    if key == "image" and read and isinstance(value, str | os.PathLike):
+    if key == "image" and read and not isinstance(value, bytes):
         return read(value)
     if depth < 0:
         return value
@@ -61,9 +56,11 @@ def _tidied(key: str, value: Any, read: Callable[[Any], bytes] | None, depth: in
             name: [item] if (name in LISTS or key == "filters") and not isinstance(item, list) else item
             for name, item in fields.items()
         }
+    if key == "near" and isinstance(value, list | tuple) and all(isinstance(n, int | float) for n in value):
+        return ",".join(map(str, value)) or []
     if isinstance(value, list | tuple):
         # A list past every limit is refused for its length, so the rest of it isn't looked at.
         return [_tidied(key, item, read, depth - 1) for item in value[: MOST_POINTS + 1]]
-    if key in ("taken", "size"):
+    if key in ("taken", "size", "rating"):
         return str(value).strip().lower()
     return folded(value) if key in KEYWORDS and isinstance(value, str) else value

@@ -122,6 +122,13 @@ class Filters(Piece, frozen=True):
     ] = []
     present: Words = []
     absent: Words = []
+    keyword: Words = []
+    person: Words = []
+    title: Words = []
+    caption: Words = []
+    rating: Words = []
+    camera: Words = []
+    near: Words = []
 
 
 class Query(Piece, frozen=True):
@@ -140,6 +147,7 @@ class Query(Piece, frozen=True):
 
     text: Annotated[str, Meta(max_length=1000)] | None = None
     avoid: Annotated[list[Word], Meta(max_length=MOST_AVOIDED)] = []
+    fulltext: Words = []
 
     sketch: Annotated[list[SketchObject], Meta(max_length=MOST_OBJECTS)] = []
     relations: Annotated[
@@ -152,7 +160,8 @@ class Query(Piece, frozen=True):
     filters: Filters = Filters()
     sort: Literal["score", "newest", "oldest"] = "score"
     best: Annotated[int, Meta(ge=1, le=MOST_RESULTS)] | None = None
-    min_score: Fraction = 0.0
+    min_score: Fraction | None = None
+    all: bool = False  # Every match, whatever `top` says.
     top: Annotated[int, Meta(ge=1, le=MOST_RESULTS)] = 20
     offset: Annotated[int, Meta(ge=0, le=10**9)] = 0
     as_of: PhotoId | None = None
@@ -172,5 +181,13 @@ class Query(Piece, frozen=True):
     @property
     def is_ranked(self) -> bool:
         """Whether it says anything of what the photos show. If not, they come by date."""
-        clues = self.all_examples, self.right, self.wrong, self.avoid, self.sketch, self.relations
+        clues = (
+            self.all_examples,
+            self.right,
+            self.wrong,
+            self.avoid,
+            self.fulltext,
+            self.sketch,
+            self.relations,
+        )
         return any(clues) or self.text is not None

@@ -1,7 +1,7 @@
 """Gather a query's sketch, phrases and text into what is understood of it, and list the words that play no part."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from msgspec.structs import replace
 
@@ -12,7 +12,7 @@ from ..recognition.parts import Box
 from .answer import Understood
 from .mentions import Mention
 from .phrases import Reading, read
-from .request import MOST_AVOIDED, MOST_OBJECTS, MOST_RELATIONS, Query, SketchObject, Statement
+from .request import MOST_AVOIDED, MOST_OBJECTS, MOST_RELATIONS, MOST_VALUES, Query, SketchObject, Statement
 from .tokens import spelt
 
 # Where a thing's middle lies, along one axis, when it is said to be there.
@@ -20,6 +20,7 @@ ACROSS = {"left": (0, 0.5), "right": (0.5, 1)}
 DOWN = {"top": (0, 0.5), "upper": (0, 0.5), "bottom": (0.5, 1), "lower": (0.5, 1)}
 DOWN |= {"background": (0, 0.7), "foreground": (0.3, 1)}
 MIDDLE, ANYWHERE = (0.3, 0.7), (0, 1)
+LONGEST_WORD = 199  # That is sought in names, so that it fits a query's field with its sign.
 CONTENT = {"name", "word", "colour", "size", "number", "place", "relation", "empty", "nobody", "not", "free"}
 # A word that the library lacks becomes an object in these relations. In others, the text does as well.
 LAYOUT = {"above", "below", "left of", "right of", "beside", "between", "behind", "in front of"}
@@ -29,6 +30,7 @@ class Understanding:
     """With `has_text`, a phrase is a text too. With `has_words`, any word can be an object.
 
     `gone` has the ids of photos that the sketch borrows from and that the collection no longer holds.
+    `is_named` says whether a word is in any photo's names, keywords or captions.
     """
 
     def __init__(
@@ -38,9 +40,11 @@ class Understanding:
         has_text: bool,
         has_words: bool,
         gone: Container[int | None] = (),
+        is_named: Callable[[str], bool] = lambda _: False,
     ) -> None:
         self._library, self._has_text, self._has_words = library, has_text, has_words
-        self._gone = gone
+        self._gone, self._is_named = gone, is_named
+        self._fulltext = list(filter(None, map(tidy, query.fulltext)))
         self._objects: list[SketchObject] = []
         self._statements: list[Statement] = []
         self._ignored: list[str] = []
@@ -54,7 +58,8 @@ class Understanding:
     @property
     def understood(self) -> Understood:
         text = ", ".join(self._texts) or None
-        return Understood(self._objects, self._statements, text, list(dict.fromkeys(self._avoided)))
+        avoided, fulltext = (list(dict.fromkeys(words)) for words in (self._avoided, self._fulltext))
+        return Understood(self._objects, self._statements, text, avoided, fulltext[:MOST_VALUES])
 
     @property
     def ignored(self) -> list[str]:
@@ -131,7 +136,34 @@ class Understanding:
                 used.add(tie.token)
         if self._has_text:
             used |= self._as_text(phrase, reading, numbers)
+        used |= self._as_fulltext(phrase, reading, numbers)
         self._ignored += _words(reading, used)
+
+    def _as_fulltext(self, phrase: str, reading: Reading, numbers: dict[Mention, int]) -> set[int]:
+        """A file's name is sought whole. So is a phrase that is nothing else, as "May" or "1999" is."""
+        typed, found = tidy(phrase), reading.tokens
+        is_nameless = not any(token.tag in ("name", "word", "colour") for token in found)
+        is_whole = is_nameless or (len(found) > 1 and " " not in typed)
+        if is_whole and not reading.negated and len(typed) <= LONGEST_WORD and self._is_named(typed):
+            self._fulltext.append(typed)
+            return set(range(len(found)))
+        used = set[int]()
+        barred = {at for one in numbers if one.need == "forbidden" for at in one.used}
+        for at, token in enumerate(found):
+            is_year = token.text.isdigit() and len(token.text) > 2
+            is_word = (token.tag in ("name", "word") or is_year) and 1 < len(token.text) <= LONGEST_WORD
+            if is_word and at not in barred and self._is_named(token.text):
+                self._fulltext.append("-" * (at in reading.negated) + token.text)
+                used |= {
+                    at,
+                    *(
+                        place
+                        for one in reading.mentions
+                        if one.start <= at < one.stop
+                        for place in one.used & reading.negated
+                    ),
+                }
+        return used
 
     def _is_object(self, mention: Mention, reading: Reading) -> bool:
         if mention.need == "forbidden" and mention.is_known:

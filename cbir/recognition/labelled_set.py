@@ -26,6 +26,22 @@ class Labelled:
     data: bytes  # The image file.
     mask: Array  # Numbers into `names`, over the upright photo. 0 is not scored.
     names: tuple[str, ...]
+    is_instances: bool = (
+        False  # Each value is one object, so names may repeat. All of those classes are marked.
+    )
+
+    @property
+    def boxes(self) -> list[tuple[str, Array]]:
+        """Each object's name, and its box in fractions."""
+        from scipy.ndimage import find_objects
+
+        spans = zip(self.names[1:], find_objects(self.mask), strict=False) if self.is_instances else ()
+        sides = self.mask.shape[::-1] * 2
+        return [
+            (name, np.divide([at[1].start, at[0].start, at[1].stop, at[0].stop], sides))
+            for name, at in spans
+            if at
+        ]
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from .pattern import Origin, fitted_patterns
 from .relations import area_weighted, region_degrees
 from .rules import learn_rules
 
+CLEAR = 0.9  # A region with this much of its area outside all of a photo's objects is none of their kinds.
 FINE_BALANCE = 0.45  # Fine detail is chosen for small things, so rare kinds count for more there.
 
 
@@ -33,7 +34,7 @@ class Evidence:
 
 def gather(annotations: Iterable[tuple[Labelled, Analysis]]) -> Evidence:
     """Lay each mask over its photo's regions. Kinds that no mask shows are left out."""
-    batches, found = [], []
+    batches, found, others = [], [], []
     names: dict[str, str] = {}
     for annotation, analysis in annotations:
         table = region_shares(analysis, annotation.mask, len(annotation.names))
@@ -41,11 +42,14 @@ def gather(annotations: Iterable[tuple[Labelled, Analysis]]) -> Evidence:
         found.append(
             [(names.setdefault(folded(annotation.names[k]), annotation.names[k]), table[:, k]) for k in shown]
         )
+        is_other = annotation.is_instances & (table[:, 0] > CLEAR * table.sum(axis=1))
+        others.append(table[:, 0] * is_other)
         batches.append(analysis.regions)
     if not names:
         raise BadInput("The masks label no pixel, so there is nothing to learn. 0 stands for unlabelled.")
     regions, kinds = Regions.join(batches), sorted(names.values())
     shares = np.zeros((*regions.area.shape, 1 + len(kinds)), np.float32)
+    shares[..., 0] = others
     for photo, columns in enumerate(found):
         for name, column in columns:
             shares[photo, :, 1 + kinds.index(name)] += column

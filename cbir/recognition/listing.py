@@ -1,18 +1,35 @@
-"""The objects of one photo as they are offered to users: its detections, and its connected regions of one label."""
+"""A photo's objects as they are offered to users: its detections, and its connected regions of one label."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..analysis.boxes import areas, overlap
+from ..analysis.boxes import overlap
+from ..arrays import Array
+from .facts import FRACTIONS, Objects, members, merged, quantise
+from .grouping import distinct
 from .library import Library
 from .objects import RegionGroups
 from .parts import Box
 from .scene import Scenes
-from .things import Things
 
 SAME_BOX = 0.7  # The overlap from which a box is drawn around a detection...
 VERY_BOX = 0.95  # ...and from which it is that of a match, even one that is not offered.
+
+Outline = list[tuple[float, float]]  # Corners, in fractions of the photo.
+
+SIDE = 2**16 - 1
+# The view `objects` reads these rows too, so a change needs a migration.
+LISTING = np.dtype(
+    [
+        ("pattern", "<u2"),  # The id of its most telling label, or 0.
+        ("box", "<u2", (4,)),  # In SIDEths.
+        ("possibility", "u1"),  # FRACTIONS
+        ("necessity", "u1"),
+        ("detection", "u1"),  # Its number, from 1, or 0 if it is made of regions...
+        ("regions", "<u8"),  # ...which are these bits.
+    ]
+)
 
 
 @dataclass(frozen=True)
@@ -21,35 +38,73 @@ class Listed:
     box: list[float]
     detection: int | None
     regions: list[int]
-    worth: float  # How likely a person is to recall it: its area, and for a detection, times its salience.
+    possibility: float
+    necessity: float
+
+    @classmethod
+    def of(cls, row: np.void, library: Library) -> Listed:
+        bits, number = int(row["regions"]), int(row["detection"])
+        return cls(
+            library.name(int(row["pattern"])),
+            (row["box"] / SIDE).round(3).tolist(),
+            number - 1 if number else None,
+            [bit for bit in range(bits.bit_length()) if bits >> bit & 1],
+            *(round(int(row[degree]) / 255, 3) for degree in ("possibility", "necessity")),
+        )
+
+
+def listing(scenes: Scenes, library: Library, groups: RegionGroups) -> Objects:
+    """Rows of LISTING for a batch of photos. Each photo's detections come first."""
+    return merged(_detected(scenes, library), _grouped(scenes, groups))[0]
+
+
+def _detected(scenes: Scenes, library: Library) -> Objects:
+    names = scenes.names
+    photo, number = np.nonzero(names.is_shown)
+    best = names.narrowest(library)[photo, number]
+    rows, at = np.zeros(len(photo), LISTING), (photo, number, best.clip(min=0))
+    rows["pattern"] = np.append(library.ids, 0)[names.rows[at]] * (best >= 0)
+    rows["box"], rows["detection"] = (scenes.detections.boxes[photo, number] * SIDE).round(), number + 1
+    rows["possibility"], rows["necessity"] = (
+        quantise(one[at], FRACTIONS) for one in (names.possibility, names.necessity)
+    )
+    return Objects(photo, rows)
+
+
+def _grouped(scenes: Scenes, groups: RegionGroups) -> Objects:
+    """A group has the degrees of its largest region."""
+    regions, labels = scenes.regions, scenes.object_labels
+    photo, first = distinct(groups.label_groups)
+    rows = np.zeros(len(photo), LISTING)
+    rows["regions"], rows["pattern"] = groups.label_groups[photo, first], labels["label"][photo, first]
+    inside, boxes = members(rows["regions"], regions.area.shape[1]), regions.boxes[photo] * SIDE
+    rows["box"][:, :2] = boxes[..., :2].min(axis=1, where=inside[..., None], initial=SIDE).round()
+    rows["box"][:, 2:] = boxes[..., 2:].max(axis=1, where=inside[..., None], initial=0).round()
+    largest = photo, (regions.area[photo] * inside).argmax(axis=1)
+    is_own = labels["pattern"][largest] == rows["pattern"][:, None]
+    for degree in "possibility", "necessity":
+        rows[degree] = quantise((labels[degree][largest] * is_own).max(axis=1).astype(np.float32), FRACTIONS)
+    return Objects(photo, rows)
 
 
 def listed_objects(scenes: Scenes, library: Library, with_unknown: bool = False) -> list[Listed]:
     """For a batch of one. Regions that have no label are left out, unless they are asked for."""
-    names, boxes = scenes.names, scenes.detections.boxes[0]
-    best, salience = (
-        names.narrowest(library)[0],
-        Things(scenes.detections, names, scenes.regions, library).salience[0],
-    )
-    listed = [
-        Listed(
-            library.patterns[names.rows[0, number, best[number]]].name if best[number] >= 0 else None,
-            boxes[number].astype(float).round(3).tolist(),
-            number,
-            [],
-            float(salience[number] * areas(boxes[number])),
-        )
-        for number in np.flatnonzero(names.is_shown[0]).tolist()
-    ]
-    labels, area = scenes.object_labels, scenes.regions.area[0]
-    groups = RegionGroups(scenes.regions, labels).label_groups[0]
-    for group in np.unique(groups[area > 0]):
-        members = np.flatnonzero(groups == group)
-        label, corners = library.name(labels["label"][0, members[0]]), scenes.regions.boxes[0, members]
-        if label or with_unknown:
-            box = np.append(corners[:, :2].min(axis=0), corners[:, 2:].max(axis=0)).astype(float).round(3)
-            listed.append(Listed(label, box.tolist(), None, members.tolist(), float(area[members].sum())))
-    return listed
+    rows = listing(scenes, library, RegionGroups(scenes.regions, scenes.object_labels)).facts
+    return [Listed.of(row, library) for row in rows if row["detection"] or row["pattern"] or with_unknown]
+
+
+def mask_of(detection: int | None, regions: list[int], region_map: Array, detected: Array) -> Array:
+    """Of a detection, or else of some regions. `detected` has the masks of the photo's detections."""
+    return np.isin(region_map, regions) if detection is None else detected[detection]
+
+
+def outline(mask: Array) -> Outline:
+    """Around its largest part."""
+    from skimage.measure import find_contours
+
+    corners = (max(find_contours(np.pad(mask, 1)), key=len)[1:, ::-1] - 0.5) / mask.shape[::-1]
+    smooth = (corners + np.roll(corners, 1, axis=0)) / 2
+    return [(x, y) for x, y in smooth[:: len(smooth) // 60 + 1].round(3).tolist()]
 
 
 def detection_in(scenes: Scenes, box: Box | None) -> int | None:

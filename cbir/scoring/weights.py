@@ -60,6 +60,8 @@ SURPLUS, COUNTED = 7.0, 0.02  # About this times the possibility of one thing to
 BESIDE_TEXT = 0.6  # The weight of a sketch beside a text.
 # An object that the text names too weighs this, over the text's words, unless more is asked of it.
 SAID = 1.5
+# In even costs, the credit for having a query's words in names or keywords. It just makes up for a missing object.
+FULLTEXT = 1.3
 EXAMPLE, RIGHT_MARKS = 4.0, 1.0  # The weights of examples, and of photos that are marked right.
 LAYOUT = 2.0  # The weight of the mean cost of an example's objects, at a `layout` of 1.
 CONTRAST, PEERS = 6.0, 3  # For each unit by which a wrong photo is nearer than so many of the best hits.

@@ -15,8 +15,7 @@ def browse(session: Session, state: State, query: Query) -> Page:
     as_of = session.value("id_space") if query.as_of is None else query.as_of
     filters = filter_values(query.filters, state.library)
     name = "oldest_photos" if query.sort == "oldest" else "newest_photos"
-    ids = session.column(name, offset=query.offset, count=query.top + 1, as_of=as_of, **filters)
-    photos = as_found_in(load_photos(session, ids[: query.top]), query.filters.folder)
-    return Page(
-        [Hit(**asdict(photo), score=1.0, why=Why()) for photo in photos], as_of, len(ids) > query.top, None
-    )
+    top = 2**62 if query.all else query.top
+    ids = session.column(name, offset=query.offset, count=top + 1, as_of=as_of, **filters)
+    photos = as_found_in(load_photos(session, ids[:top]), query.filters.folder)
+    return Page([Hit(**asdict(photo), score=1.0, why=Why()) for photo in photos], as_of, len(ids) > top, None)

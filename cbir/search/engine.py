@@ -1,5 +1,6 @@
 """From a query to a page of hits."""
 
+import sys
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -9,6 +10,7 @@ from msgspec.structs import asdict
 
 from ..errors import BadInput
 from ..index.cache import Index, Snapshot
+from ..query import GOOD
 from ..query.answer import Hit, Page, Why
 from ..query.paths import as_found_in
 from ..query.request import MOST_RESULTS, Query
@@ -22,7 +24,8 @@ from .terms import Terms, even_cost, score
 
 
 def search(session: Session, state: State, index: Index, query: Query) -> Page:
-    if (end := query.offset + query.top) > MOST_RESULTS:
+    end = sys.maxsize if query.all else query.offset + query.top
+    if end > MOST_RESULTS and not query.all:
         raise BadInput(f"A search ranks at most {MOST_RESULTS:,} results, and offset + top is {end:,}.")
     snapshot = Snapshot(index, session, state.recipe, query.as_of)
     planner = Planner(snapshot, state, query)
@@ -32,10 +35,11 @@ def search(session: Session, state: State, index: Index, query: Query) -> Page:
     rough[[photo for photo in query.wrong if photo < len(rough)]] = np.inf
     candidates = Candidates(snapshot, rough, query.filters, state.library)
 
-    wanted = min(end, query.best or end) if query.sort == "score" else query.best or query.top
+    wanted = min(end, query.best or end) if query.sort == "score" else query.best or end - query.offset
+    lowest = GOOD * query.all if query.min_score is None else query.min_score
     found: list[tuple[float, int]] = []
     for tier in ranked(terms, candidates):
-        good = [pair for pair in tier if scored(pair[0]) >= query.min_score]
+        good = [pair for pair in tier if scored(pair[0]) >= lowest]
         found += good[: wanted - len(found)]
         if len(found) == wanted or len(good) < len(tier):
             break

@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import BadInput, NotFound
 from ..index.cache import Snapshot
+from ..metadata.fulltext import tsquery
 from ..models import siglip
 from ..recognition import names
 from ..recognition.pattern import Pattern
@@ -39,6 +40,9 @@ class Lexicon:
     @property
     def covers_all(self) -> bool:
         return self.has_texts and not self._session.value("lacks_embeddings", as_of=self._as_of)
+
+    def is_named(self, word: str) -> bool:
+        return bool(tsquery(word) and self._session.value("has_word", word=tsquery(word)))
 
     def text_embeddings(self, texts: Sequence[str]) -> Array:
         if not texts:

@@ -11,6 +11,7 @@ from ..arrays import Array
 from ..errors import BadInput
 from ..index.cache import Snapshot
 from ..query.request import Example, Filters, Query
+from ..query.tokens import tokens
 from ..query.understanding import Understanding
 from ..scoring import text, weights
 from ..scoring.sketch import Sketch
@@ -21,11 +22,12 @@ from ..storage.vectors import load_vectors
 from .candidates import Candidates
 from .contrast_term import ContrastTerm
 from .example_term import ExampleTerm, joined
+from .fulltext_term import FulltextTerm
 from .lexicon import Lexicon
 from .ranking import estimates, ranked
 from .sketch_term import SketchTerm
 from .sketching import Sketcher, arrangements
-from .terms import Terms
+from .terms import Terms, even_cost
 from .text_term import TextTerm
 from .tracing import trace
 
@@ -43,7 +45,9 @@ class Planner:
         self._gone = {
             photo for photo in lenders if not load_vectors(index.session, "descriptor", [photo]).any()
         }
-        reading = Understanding(query, state.library, lexicon.has_texts, lexicon.has_words, self._gone)
+        reading = Understanding(
+            query, state.library, lexicon.has_texts, lexicon.has_words, self._gone, lexicon.is_named
+        )
         self.understood, self.ignored = reading.understood, reading.ignored
 
     def terms(self) -> Terms:
@@ -51,20 +55,50 @@ class Planner:
         positives, negatives = self._examples()
         avoided = self._lexicon.text_embeddings(understood.avoid)
         terms: Terms = []
-        if sketches := self._sketches(is_alone=not (understood.text or len(positives))):
+        if sketches := self._sketches(
+            is_alone=not (understood.text or len(positives) or understood.fulltext)
+        ):
             terms.append((weights.BESIDE_TEXT if understood.text else 1, SketchTerm(index, sketches)))
         if understood.text:
             cost = text.fitting(self._lexicon.text_embeddings([understood.text])[0], avoided)
-            terms.append((1, TextTerm(index, cost, is_shown=True, is_alone=not (terms or len(positives)))))
+            terms.append(
+                (
+                    1,
+                    TextTerm(
+                        index,
+                        cost,
+                        is_shown=True,
+                        is_alone=not (terms or len(positives) or understood.fulltext),
+                    ),
+                )
+            )
         if len(positives):
             terms += self._like(positives, negatives, is_alone=not (terms or len(avoided)))
         if len(avoided) and not understood.text:
             terms.append((1, TextTerm(index, text.avoiding(avoided))))
+        if understood.fulltext:
+            terms.append((1, self._fulltext(terms)))
         if not terms:
             raise self._nothing_to_seek()
         if len(negatives) and not len(positives):
             terms.append((1, ContrastTerm(index, negatives, self._best(terms))))
         return terms
+
+    def _fulltext(self, others: Terms) -> FulltextTerm:
+        """Its words earn as much of the query's even cost as they are of the things that the query names."""
+        understood, library = self.understood, self._state.library
+        words = [word for word in understood.fulltext if not word.startswith("-")]
+        said = [
+            token.text for token in tokens(understood.text or "", library) if token.tag in ("name", "word")
+        ]
+        drawn = [one.label for one in understood.sketch if one.label and one.need != "forbidden"]
+        is_one_name = len(words) == 1 and understood.text == words[0]
+        named = {library.label(one) if library.members(one) else one for one in [*words, *drawn, *said]}
+        share = 1 if is_one_name else min(len(words) / max(len(named), 1), 1)
+        credit = weights.FULLTEXT * even_cost(others) * share
+        return FulltextTerm(
+            self._index, understood.fulltext, credit, is_alone=not any(term.even for _, term in others)
+        )
 
     def _nothing_to_seek(self) -> BadInput:
         if self._gone:

@@ -24,8 +24,8 @@ def add_annotation(
 
 
 def set_annotations(session: Session, batch: int) -> Iterator[Labelled]:
-    for picture, mask, names in session.rows("set_annotations", batch=batch):
-        yield Labelled("a taught picture", picture, read_mask(mask), tuple(names))
+    for picture, mask, names, is_instances in session.rows("set_annotations", batch=batch):
+        yield Labelled("a taught picture", picture, read_mask(mask), tuple(names), is_instances)
 
 
 def marks_of_photos(session: Session, ids: Sequence[int]) -> Iterator[tuple[int, Array, list[Mark]]]:

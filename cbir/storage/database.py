@@ -29,7 +29,7 @@ class Database:
         self._url = _outside_url()
         self._server = None if self._url else EmbeddedServer(home)
         self._pool: ConnectionPool[psycopg.Connection[Row]] = ConnectionPool(
-            self._conninfo,
+            self.conninfo,
             kwargs={"autocommit": True, "connect_timeout": PATIENCE},
             min_size=0,
             max_size=CONNECTIONS,
@@ -70,15 +70,36 @@ class Database:
             session.run("prepare_session", tables=own_tables())
             yield session
 
+    def select(self, statement: str) -> tuple[list[str], list[Row]]:
+        """The columns and rows of a user's own query. It can change nothing."""
+        with self.own_session() as session, session.connection.transaction(force_rollback=True):
+            session.run("read_only")
+            try:
+                # Only one statement can be prepared, so no first one can end the transaction.
+                cursor = session.connection.execute(statement.encode(), prepare=True)
+            except psycopg.errors.ReadOnlySqlTransaction as error:
+                raise BadInput(f"cbir runs only queries that read: {error}.") from error
+            except (
+                psycopg.ProgrammingError,
+                psycopg.DataError,
+                psycopg.InternalError,
+                psycopg.NotSupportedError,
+                UnicodeError,
+            ) as error:
+                raise BadInput(f"Can't run that query: {str(error).splitlines()[0]}.") from error
+            return [
+                column.name for column in cursor.description or ()
+            ], cursor.fetchall() if cursor.description else []
+
     @contextmanager
     def _connect(self) -> Iterator[Session]:
         with (
             _explained(),
-            psycopg.connect(self._conninfo(), autocommit=True, connect_timeout=PATIENCE) as connection,
+            psycopg.connect(self.conninfo(), autocommit=True, connect_timeout=PATIENCE) as connection,
         ):
             yield Session(connection)
 
-    def _conninfo(self) -> str:
+    def conninfo(self) -> str:
         return self._server.conninfo() if self._server else self._url
 
     def _check(self, connection: psycopg.Connection[Row]) -> None:

@@ -28,6 +28,7 @@ class ObjectTable:
     unlabelled: Objects
     is_main: Array  # Which of those are main objects. They come first in each photo...
     codes: Array  # ...and have the binary codes of their embeddings, (main objects, words) of uint64.
+    listed: Objects | None = None  # Rows of LISTING, for exports and SQL. Ranking doesn't read them.
 
 
 def store_objects(session: Session, table: ObjectTable) -> None:
@@ -35,15 +36,17 @@ def store_objects(session: Session, table: ObjectTable) -> None:
         starts = np.searchsorted(photo, np.arange(len(table.ids) + 1)).tolist()
         return (values[start:stop].tobytes() for start, stop in pairwise(starts))
 
+    assert table.listed
     columns = (
         split(table.keys.astype("<i4"), table.labelled.photo),
         split(table.labelled.facts, table.labelled.photo),
         split(table.unlabelled.facts, table.unlabelled.photo),
         split(table.codes, table.unlabelled.photo[table.is_main]),
+        split(table.listed.facts, table.listed.photo),
     )
     rows = zip(table.ids.tolist(), table.salience.tolist(), *columns, strict=True)
     session.run("drop_objects", ids=table.ids)
-    session.copy("copy_objects", ["int8", "int2", *["bytea"] * 4], rows)
+    session.copy("copy_objects", ["int8", "int2", *["bytea"] * 5], rows)
     session.run("restamp", kinds=["object"], ids=table.ids)
 
 

@@ -56,7 +56,6 @@ def store_photos(session: Session, photos: Sequence[NewPhoto]) -> dict[int, Anal
         sizes=[photo.size for photo in by_hash.values()],
         widths=[analysis.width for analysis in analyses],
         heights=[analysis.height for analysis in analyses],
-        taken=[analysis.taken for analysis in analyses],
     )
     new = {photo_id: by_hash[digest].analysis for digest, photo_id, _ in added}
     thumbnails = ((photo_id, new[photo_id].thumbnail) for _, photo_id, has_one in added if not has_one)
@@ -154,24 +153,20 @@ def load_analysis(session: Session, state: State, photo_id: int) -> tuple[Analys
     rows = session.rows("photo_analysis", id=photo_id)
     if not rows:
         raise no_photo(photo_id)
-    width, height, taken, thumbnail, vector, region_map, geometry, embeddings, labels, things = rows[0]
+    width, height, thumbnail, vector, region_map, geometry, embeddings, labels, things = rows[0]
     regions = unpack_regions(state.recipe, [geometry], [embeddings])
     numbers = read_mask(region_map).astype(np.uint8)
     descriptor = vector.to_numpy().astype(np.float16)
-    analysis = Analysis(
-        width, height, taken, thumbnail, descriptor, numbers, regions, Detections.unpack([things])
-    )
+    analysis = Analysis(width, height, thumbnail, descriptor, numbers, regions, Detections.unpack([things]))
     return analysis, unpack_labels(state, [labels])
 
 
 def load_photos(session: Session, ids: Sequence[int]) -> list[Photo]:
     """In the order given, without those whose last file has gone."""
     found = {}
-    for photo_id, width, height, taken, size, offline, locations, urls in session.rows(
-        "photos", ids=list(ids)
-    ):
+    for photo_id, locations, *fields in session.rows("photos", ids=list(ids)):
         paths = [os.fsdecode(path) for path in locations]
-        found[photo_id] = Photo(photo_id, paths[0], paths, width, height, taken, size, offline, urls)
+        found[photo_id] = Photo(photo_id, paths[0], paths, *fields)
     return [found[photo_id] for photo_id in ids if photo_id in found]
 
 

@@ -52,10 +52,19 @@ def create_state(session: Session) -> None:
         session.run(
             "create_collection", recipe=msgspec.json.encode(recipe), library=msgspec.json.encode(library)
         )
+    if not session.value("has_labels"):
+        _store_labels(session, StateCache().get(session, hold=True).library)
+
+
+def _store_labels(session: Session, library: Library) -> None:
+    """For the SQL views."""
+    labels = [{"pattern": one.id, "kinds": library.lineage(one)} for one in library.patterns]
+    session.run("store_labels", labels=msgspec.json.encode(labels).decode())
 
 
 def save_state(session: Session, recipe: Recipe, library: Library) -> None:
     session.run("update_collection", recipe=msgspec.json.encode(recipe), library=msgspec.json.encode(library))
+    _store_labels(session, library)
 
 
 def choose_next_recipe(session: Session, recipe: Recipe | None) -> None:

@@ -11,13 +11,13 @@ from msgspec.structs import replace as changed
 
 from ..arrays import Array
 from ..cataloguing import relabel, relabel_photos
+from ..datasets.opening import open_dataset
 from ..errors import BadInput
 from ..index.cache import Index, Snapshot
 from ..progress import Progress
 from ..recognition import editing, importing, names, pattern_file
 from ..recognition.discovery import classification_tree
 from ..recognition.importing import Imported
-from ..recognition.labelled_set import open_set
 from ..recognition.library import Library
 from ..recognition.starter import with_starter
 from ..recognition.words import likely_parent
@@ -43,7 +43,7 @@ class Patterns:
 
     def teach_set(self, folder: str | os.PathLike[str], replace: bool = False) -> list[str]:
         """Learn patterns and rules from a labelled set, and return their names."""
-        photos = open_set(folder)
+        photos = open_dataset(folder, "train")
         with self._editing(f"Taught from the set {names.tidy(os.fspath(folder))}") as (session, state):
             library = _emptied(session, state.library) if replace else state.library
             library, learnt = sets.teach_set(session, state.recipe, library, photos, self.progress)

@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator
 from ..analysis.decode import decode, to_jpeg
 from ..analysis.recipe import Recipe
 from ..analysis.result import Analysis
+from ..datasets.opening import Dataset
 from ..executors.tasks import Analyse
 from ..executors.workers import Workers, in_order
 from ..files import naming
 from ..progress import Progress
+from ..recognition.box_learning import Boxed, learn_detectors
 from ..recognition.editing import without_former_names
-from ..recognition.labelled_set import Labelled, LabelledSet
+from ..recognition.labelled_set import Labelled
 from ..recognition.learning import gather, learn, learn_patterns
 from ..recognition.library import Library
 from ..storage.annotations import add_annotation, set_annotations
@@ -22,40 +24,49 @@ PICTURE_SIDE = Recipe(detail="fine").side  # Enough for every recipe.
 
 
 def teach_set(
-    session: Session, recipe: Recipe, library: Library, photos: LabelledSet, progress: Progress
+    session: Session, recipe: Recipe, library: Library, photos: Dataset, progress: Progress
 ) -> tuple[Library, list[str]]:
     """The new library, and the names learnt. A class that the library knows by another spelling replaces that."""
-    library = without_former_names(library, photos.names)
-    names = tuple(pattern.name if (pattern := library.find(name)) else name for name in photos.names)
-    batch = session.value("next_batch")
+    batch, boxed = session.value("next_batch"), list[Boxed]()
 
     def kept() -> Iterator[tuple[Labelled, Analysis]]:
         for photo, analysis in analysed(photos, len(photos), recipe, progress):
-            add_annotation(
-                session,
-                hashlib.sha256(photo.data).digest(),
-                "set",
-                names,
-                photo.mask,
-                small(photo.data),
-                batch,
+            names = tuple(
+                pattern.name if (pattern := library.current(name)) else name for name in photo.names
             )
+            digest, picture = hashlib.sha256(photo.data).digest(), small(photo.data)
+            add_annotation(session, digest, "set", names, photo.mask, picture, batch, photo.is_instances)
             yield dataclasses.replace(photo, names=names), analysis
 
-    evidence = gather(kept())
-    return learn(library, evidence, "set"), evidence.names
+    evidence = gather(_noting_boxes(kept(), boxed))
+    learnt = learn(without_former_names(library, evidence.names), evidence, "set")
+    return learn_detectors(library, learnt, boxed, evidence.names), evidence.names
 
 
 def teach_sets_again(session: Session, recipe: Recipe, library: Library, progress: Progress) -> Library:
     """Fit the library's patterns that came from sets once more. Rules don't depend on the recipe, and stay."""
     wanted = {pattern.name for pattern in library.patterns if pattern.origin == "set"}
     for batch, count in session.rows("set_batches"):
-        photos = list(set_annotations(session, batch))
-        if wanted.intersection(photos[0].names):
-            evidence = gather(analysed(photos, count, recipe, progress))
-            fitted = learn_patterns(library, evidence, "set")
-            library = library.with_patterns(fitted.pattern(name) for name in evidence.names if name in wanted)
+        photos, boxed = list(set_annotations(session, batch)), list[Boxed]()
+        if any(wanted.intersection(photo.names) for photo in photos):
+            evidence = gather(_noting_boxes(analysed(photos, count, recipe, progress), boxed))
+            fitted, names = (
+                learn_patterns(library, evidence, "set"),
+                [one for one in evidence.names if one in wanted],
+            )
+            library = learn_detectors(
+                library, library.with_patterns(map(fitted.pattern, names)), boxed, names
+            )
     return library
+
+
+def _noting_boxes(
+    photos: Iterable[tuple[Labelled, Analysis]], boxed: list[Boxed]
+) -> Iterator[tuple[Labelled, Analysis]]:
+    """Files are too large to hold for a second pass."""
+    for photo, analysis in photos:
+        boxed.append(Boxed(analysis.detections, photo.boxes))
+        yield photo, analysis
 
 
 def analysed(

@@ -18,7 +18,7 @@ SELECT coalesce(max(batch), 0) + 1 FROM annotation
 SELECT batch, count(*) FROM annotation WHERE kind = 'set' GROUP BY batch ORDER BY batch
 
 -- name: set_annotations
-SELECT picture, mask, names FROM annotation WHERE kind = 'set' AND batch = %(batch)s ORDER BY id
+SELECT picture, mask, names, is_thing FROM annotation WHERE kind = 'set' AND batch = %(batch)s ORDER BY id
 
 -- name: drop_set_annotations
 WITH dropped AS (DELETE FROM annotation WHERE kind = 'set' RETURNING *)

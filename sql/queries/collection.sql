@@ -44,10 +44,23 @@ SELECT count(photo_id),
                         ~* '\.(mp4|m4v|mov|qt|avi|mkv|webm|wmv|mpe?g|m2?ts|3g[p2]|flv|ogv|vob|insv|lrv)$'),
        (SELECT count(*) FROM detection WHERE records IS NULL)
        + (SELECT count(*) FROM detection WHERE NOT is_fused AND records <> '' AND EXISTS (SELECT FROM words)),
-       (SELECT version FROM collection)
+       (SELECT version FROM collection),
+       (SELECT count(DISTINCT photo_id) FROM metadata_queue)
 FROM location
 
 -- name: skipped
 SELECT path, reason FROM location WHERE state = 'skipped'
 UNION ALL SELECT convert_to(url, 'UTF8'), reason FROM download WHERE name IS NULL
 ORDER BY path
+
+-- name: has_labels
+SELECT EXISTS (SELECT FROM label)
+
+-- name: store_labels
+WITH given AS (
+    SELECT * FROM json_to_recordset(%(labels)s::json) AS given (pattern integer, kinds text[])
+), dropped AS (
+    DELETE FROM label WHERE pattern NOT IN (SELECT pattern FROM given)
+)
+INSERT INTO label SELECT * FROM given EXCEPT SELECT * FROM label ORDER BY 1
+ON CONFLICT (pattern) DO UPDATE SET kinds = excluded.kinds

@@ -33,6 +33,7 @@ WITH gone AS (
 -- name: purge_gone
 -- Ends a WITH clause whose `gone` lists photo ids: deletes all that was computed of them, and tells the caches.
 no_analysis AS (DELETE FROM analysis WHERE photo_id IN (SELECT id FROM gone)),
+no_metadata AS (DELETE FROM metadata WHERE photo_id IN (SELECT id FROM gone)),
 no_thumbnail AS (DELETE FROM thumbnail WHERE photo_id IN (SELECT id FROM gone)),
 no_embedding AS (DELETE FROM image_embedding WHERE photo_id IN (SELECT id FROM gone)),
 not_queued AS (DELETE FROM embedding_queue WHERE photo_id IN (SELECT id FROM gone))

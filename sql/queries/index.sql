@@ -27,7 +27,7 @@ FROM (
 ) AS some_objects
 
 -- name: copy_objects
-COPY object (photo_id, salience, keys, labelled, unlabelled, codes) FROM STDIN (FORMAT BINARY)
+COPY object (photo_id, salience, keys, labelled, unlabelled, codes, listed) FROM STDIN (FORMAT BINARY)
 
 -- name: drop_objects
 DELETE FROM object WHERE
@@ -69,3 +69,7 @@ FROM descriptor WHERE photo_id BETWEEN %(first)s AND %(last)s
 -- name: image_embedding_codes
 SELECT string_agg(int8send(photo_id) || varbit_send(binary_quantize(vector - %(centre)s)), '')
 FROM image_embedding WHERE photo_id BETWEEN %(first)s AND %(last)s
+
+-- name: listed_objects
+SELECT photo_id, listed FROM object WHERE
+-- include: among

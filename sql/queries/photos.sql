@@ -8,12 +8,10 @@ SELECT id, hash, EXISTS (SELECT FROM next_analysis WHERE photo_id = id) FROM pho
 -- name: add_photos
 -- Returns those that still need their analysis stored, and whether each has its thumbnail.
 WITH added AS (
-    INSERT INTO photo (hash, size, width, height, taken)
-    SELECT * FROM unnest(
-        %(hashes)s::bytea[], %(sizes)s::bigint[], %(widths)s::int[], %(heights)s::int[], %(taken)s::timestamp[]
-    )
+    INSERT INTO photo (hash, size, width, height)
+    SELECT * FROM unnest(%(hashes)s::bytea[], %(sizes)s::bigint[], %(widths)s::int[], %(heights)s::int[])
     ON CONFLICT (hash) DO UPDATE
-    SET size = excluded.size, width = excluded.width, height = excluded.height, taken = excluded.taken, purged = false
+    SET size = excluded.size, width = excluded.width, height = excluded.height, purged = false
     WHERE NOT EXISTS (SELECT FROM thumbnail WHERE photo_id = photo.id)  -- Or else the analysis may be of that.
     RETURNING hash, id
 )
@@ -74,7 +72,7 @@ WHERE photo_id IN (SELECT photo_id FROM labelling WHERE photo_id = ANY (%(ids)s)
 RETURNING photo_id
 
 -- name: photo_analysis
-SELECT width, height, taken, jpeg, vector, region_map, geometry, codes, labels, records
+SELECT width, height, jpeg, vector, region_map, geometry, codes, labels, records
 FROM photo
 JOIN thumbnail ON thumbnail.photo_id = id
 JOIN analysis ON analysis.photo_id = id
@@ -85,15 +83,22 @@ LEFT JOIN detection ON detection.photo_id = id
 WHERE id = %(id)s
 
 -- name: photos
-SELECT photo.id, width, height, taken, photo.size, bool_and(offline), array_agg(path ORDER BY offline, path),
-       array_remove(array_agg(url ORDER BY url), NULL)
-FROM photo JOIN location ON photo_id = photo.id
+-- In the order of the fields of Photo. A date that an upgrade brought along is EXIF's.
+SELECT photo.id, array_agg(path ORDER BY offline, path), width, height, taken, photo.size, bool_and(offline),
+       array_remove(array_agg(url ORDER BY url), NULL), coalesce(taken_from, CASE WHEN taken IS NOT NULL THEN 'EXIF' END),
+       title, metadata.caption, coalesce(keywords, '{}'), coalesce(people, '{}'), rating, camera, latitude, longitude
+FROM photo JOIN location ON location.photo_id = photo.id
+LEFT JOIN metadata ON metadata.photo_id = photo.id
 LEFT JOIN download ON split_part(name, '/', 2) = split_part(encode(path, 'escape'), '/', -1)
 WHERE photo.id = ANY (%(ids)s)
-GROUP BY photo.id
+GROUP BY photo.id, metadata.photo_id
 
 -- name: region_map
 SELECT region_map FROM analysis WHERE photo_id = %(id)s
+
+-- name: region_maps
+SELECT photo_id, region_map FROM analysis WHERE
+-- include: among
 
 -- name: thumbnail
 SELECT jpeg FROM thumbnail WHERE photo_id = %(id)s

@@ -43,3 +43,7 @@ INSERT INTO cbir.migration VALUES (%(number)s)
 -- Until the transaction is rolled back, tables are made and looked for here first.
 CREATE SCHEMA cbir_restore_scratch;
 SELECT set_config('search_path', 'cbir_restore_scratch, ' || current_setting('search_path'), true)
+
+-- name: read_only
+-- After a first query, which this is, a transaction can't be made writable again.
+SELECT set_config('transaction_read_only', 'on', true)

@@ -9,6 +9,25 @@ AND EXISTS (
 )
 -- if: taken
 AND taken <@ range_merge(%(taken)s::tsmultirange) AND taken <@ %(taken)s::tsmultirange
+-- if: undated_or
+AND (taken IS NULL OR taken <@ %(undated_or)s::tsmultirange)
+-- if: keys
+AND EXISTS (SELECT FROM metadata WHERE photo_id = photo.id AND keys @> %(keys)s::text[])
+-- if: words
+AND EXISTS (SELECT FROM metadata WHERE photo_id = photo.id AND words @@ to_tsquery('simple', %(words)s))
+-- if: ratings
+AND EXISTS (SELECT FROM metadata WHERE photo_id = photo.id AND coalesce(rating, 0)::int <@ %(ratings)s::int4multirange)
+-- if: cameras
+AND EXISTS (SELECT FROM metadata WHERE photo_id = photo.id AND camera ~* ANY (%(cameras)s::text[]))
+-- if: latitudes
+AND EXISTS (
+    SELECT FROM metadata,
+        unnest(%(latitudes)s::float8[], %(longitudes)s::float8[], %(reaches)s::float8[]) AS place (north, east, reach)
+    WHERE photo_id = photo.id AND latitude BETWEEN north - reach AND north + reach
+      -- The haversine formula.
+      AND sind((latitude - north) / 2) ^ 2 + cosd(latitude) * cosd(north) * sind((longitude - east) / 2) ^ 2
+          <= sind(least(reach, 180) / 2) ^ 2
+)
 -- if: pixels
 AND width::bigint * height <@ range_merge(%(pixels)s::int8multirange) AND width::bigint * height <@ %(pixels)s::int8multirange
 -- if: shapes

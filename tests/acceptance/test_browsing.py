@@ -7,6 +7,7 @@ from pictures import encoded, sample, write_pairs, write_samples
 from PIL import ExifTags, Image
 from playwright.sync_api import expect
 from running import cli, serving
+from tagging import tagged
 
 
 def test_the_folder_tree_filters_by_a_subfolder_of_any_name(page, tmp_path):
@@ -96,3 +97,25 @@ def test_the_pages_say_only_what_is_so(page, samples, tmp_path):
     page.keyboard.press("Enter")
     expect(page.locator("#toast.error")).to_contain_text("last spring")
     assert query(page) == {"filters": {"taken": ["last spring"]}}
+
+
+def test_keywords_are_shown_filtered_by_and_typed(page, tmp_path):
+    tags = {
+        "Xmp.dc.subject": "<b>Zoë",
+        "Xmp.dc.title": "Nap, at last",
+        "Exif.Photo.DateTimeOriginal": "2021:03:04 05:06:07",
+    }
+    (write_samples(tmp_path / "more", []) / "DSCN0010.jpg").write_bytes(tagged(tags, "flower"))
+    cli("ingest", tmp_path / "more")
+    ask(page, "Zoe")
+    best(page, "DSCN0010")
+    expect(page.locator("#clues")).to_contain_text("named “zoe”")
+    tile(page, "DSCN0010").locator("a").click()
+    expect(page.get_by_role("dialog")).to_contain_text("2021-03-04 05:06 (EXIF)")
+    page.get_by_role("link", name="<b>Zoë").click()
+    expect(page.locator("#notice")).to_have_text("1 photo")
+    press(page, "Filters")
+    page.get_by_label("In the title").fill("last, nap")
+    page.keyboard.press("Enter")
+    assert query(page) == {"filters": {"keyword": ["<b>Zoë"], "title": ["last, nap"]}}
+    best(page, "DSCN0010")

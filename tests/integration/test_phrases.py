@@ -7,7 +7,7 @@ from pictures import HIGH
 from running import cli_json, names
 
 from cbir.cli import main
-from cbir.query.answer import GOOD
+from cbir.query import GOOD
 
 
 def good(photos, **query):

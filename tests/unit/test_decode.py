@@ -3,7 +3,6 @@ import struct
 import sys
 import tracemalloc
 import zlib
-from datetime import datetime
 
 import numpy as np
 import pillow_heif
@@ -169,20 +168,6 @@ def test_a_colour_profile_is_applied():
 )
 def test_broken_metadata_never_costs_the_photo(metadata):
     assert_looks_like(encoded(CLEAN, **metadata))
-
-
-@pytest.mark.parametrize(
-    ("written", "taken"),
-    [
-        ("2019:06:30 12:00:01", datetime(2019, 6, 30, 12, 0, 1)),
-        ("2019-06-30T12:00:01+02:00", datetime(2019, 6, 30, 12, 0, 1)),
-        ("0000:00:00 00:00:00", None),
-    ],
-)
-def test_dates(written, taken):
-    exif = Image.Exif()
-    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = written
-    assert decode(encoded(CLEAN, exif=exif), 384).taken == taken
 
 
 def test_a_raw_file_is_read_through_its_preview():

@@ -21,7 +21,8 @@ doctor
 __init__
 collection
 teaching
-evaluation description
+evaluation description exporting datasets
+box_evaluation
 words
 backlog
 search
@@ -32,6 +33,7 @@ query
 cataloguing
 seeing
 storage
+metadata
 recognition
 executors
 analysis
@@ -40,7 +42,7 @@ delegation
 places
 files
 validation
-archives arrays compiled errors memory photo progress threads
+archives arrays compiled errors figures memory photo progress threads
 """
 DEPTH = {name: depth for depth, line in enumerate(LAYERS.splitlines()) for name in line.split()}
 

@@ -1,4 +1,4 @@
-"""What the gallery needs beside its photos: their months, and the tree of their folders."""
+"""What the gallery needs beside its photos: their months, their keywords, and the tree of their folders."""
 
 import os
 from typing import Any
@@ -12,7 +12,7 @@ from cbir.query.parsing import parse_query
 from ..context import collection
 from .routing import route
 
-MOST_FOLDERS = 1000
+MOST_FOLDERS = MOST_NAMES = 1000
 
 
 class Filtered(Struct):
@@ -26,6 +26,12 @@ class Month(Struct):
 
 class Timeline(Struct):
     months: list[Month]
+
+
+class Said(Struct):
+    keyword: list[str] = []
+    person: list[str] = []
+    camera: list[str] = []
 
 
 class Parent(Struct):
@@ -47,6 +53,13 @@ def timeline(body: Filtered) -> Timeline:
     with collection().database.transaction(snapshot=True) as session:
         values = filter_values(filters, collection().states.get(session).library)
         return Timeline([Month(*row) for row in session.rows("months", **values)])
+
+
+@route("GET", "/metadata")
+def metadata() -> Said:
+    """The commonest keywords, people and cameras, to offer in filters."""
+    with collection().database.transaction() as session:
+        return Said(**dict(session.rows("metadata_names", count=MOST_NAMES)))
 
 
 @route("POST", "/folders")

@@ -15,6 +15,7 @@ from cbir.query.filters import filter_values
 from cbir.query.parsing import parse_query
 from cbir.recognition.names import tidy
 from cbir.storage.sources import SourceState
+from cbir.validation import checked
 
 from .. import uploads
 from ..context import collection
@@ -132,10 +133,15 @@ def retry() -> Done:
     return Done()
 
 
-@route("GET", "/duplicates")
+@route("GET", "/duplicates", "threshold")
 def duplicates() -> Groups:
     """Groups of near-duplicates, the largest first."""
-    return Groups(collection().duplicates())
+    threshold = request.args.get("threshold")
+    return Groups(
+        collection().duplicates(
+            None if threshold is None else checked(threshold, float, "the threshold", strict=False)
+        )
+    )
 
 
 @route("GET", "/searches")

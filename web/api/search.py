@@ -9,13 +9,14 @@ from flask import Response, request
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from cbir.description import Description, Object, Outline, Region
+from cbir.description import Description, Object, Region
 from cbir.errors import NotFound
 from cbir.files import naming
 from cbir.photo import Photo
 from cbir.query.answer import Hit, Page
 from cbir.query.parsing import parse_query
 from cbir.query.request import Query
+from cbir.recognition.listing import Outline
 from cbir.recognition.parts import map_checksum
 
 from .. import uploads

@@ -1,7 +1,7 @@
 // One result at a time, large. It has an entry in the history, so that going back closes it.
 
 import { button, byId, html, once, percent } from "./dom.js";
-import { facts, fileButtons, pathsOf } from "./photo-actions.js";
+import { facts, fileButtons, notes, pathsOf } from "./photo-actions.js";
 import { matchColour, whyLayer } from "./tile.js";
 
 const SWIPE = 60;
@@ -19,6 +19,7 @@ function reasons({ why, score }) {
     ...why.relations.slice(0, 3).map((one) => `${name(one.subject)} ${one.relation} ${name(one.object)}: ${percent(one.degree)}`),
     ...Object.entries(why.similarity).map(([part, cosine]) => `${part}: ${percent(Math.max(cosine, 0))}`),
     ...(why.text === null ? [] : [`text: ${percent(why.text)}`]),
+    ...why.fulltext.map((word) => `named “${word}”`),
     ...(why.copy ? ["the same picture"] : []),
     ...(why.mirrored ? ["mirrored"] : []),
   ];
@@ -48,6 +49,7 @@ export function lightbox(results) {
     const select = { name: results.selection.has(hit) ? "Deselect" : "Select", run: () => (results.selection.toggle(hit), show(hit)) };
     footer.replaceChildren(
       html("ul", { class: "paths", tabindex: hit.paths.length > 3 ? 0 : null }, pathsOf(hit)),
+      html("p", { class: "notes row" }, notes(hit)),
       html("p", { class: "legend row" }, html("span", {}, facts(hit)), results.isRanked && reasons(hit)),
       html("div", { class: "row" }, [...results.actions(hit), select].map(act), html("a", { class: "button", href: `/photos/${hit.id}` }, "Objects"), fileButtons(hit)),
     );

@@ -87,9 +87,11 @@ byId("set").lastElementChild.onsubmit = doing("Analysing the set. That takes abo
   const replace = target.replace.checked && submitter.value === "teach-set";
   if (replace && !(await ask("Drop all other patterns?", "The history can bring them back.", "Drop and teach"))) return;
   const answer = await call(`/patterns/${submitter.value}`, { folder: target.folder.value.trim(), replace });
+  const classes = Object.values(answer.objects ?? {});
+  const found = classes.length ? ` Objects found: ${(classes.reduce((sum, one) => sum + one.found, 0) / classes.length).toFixed(1)}%.` : "";
   target.querySelector("output").textContent = answer.names
     ? `Learnt ${answer.names.join(", ")}.`
-    : `Pixel accuracy ${answer.pixel_accuracy.toFixed(1)}%, mean IoU ${answer.mean_iou.toFixed(1)}%, on ${counted(answer.photos, "photo")}.`;
+    : `Pixel accuracy ${answer.pixel_accuracy.toFixed(1)}%, mean IoU ${answer.mean_iou.toFixed(1)}%, on ${counted(answer.photos, "photo")}.${found}`;
   await showPatterns();
 });
 

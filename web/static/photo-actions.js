@@ -1,12 +1,26 @@
 // What can be said of any photo, and done with it.
 
+import { addressOf } from "./address.js";
 import { call } from "./api.js";
 import { button, counted, html } from "./dom.js";
 import { ask, doing, toast } from "./messages.js";
 
-export function facts({ width, height, size, taken, offline }) {
+export function facts({ width, height, size, taken, taken_from: source, camera, rating, offline }) {
   const bytes = size < 1e6 ? `${Math.ceil(size / 1e3)} kB` : `${(size / 1e6).toFixed(1)} MB`;
-  return [`${width} × ${height}`, bytes, taken?.slice(0, 16).replace("T", " "), offline && "offline"].filter(Boolean).join(" · ");
+  const date = taken && `${taken.slice(0, 16).replace("T00:00", "").replace("T", " ")} (${source})`;
+  return [`${width} × ${height}`, bytes, date, camera, rating > 0 && "★".repeat(rating), offline && "offline"].filter(Boolean).join(" · ");
+}
+
+// What a photo's owner has written of it. Each keyword and person leads to the other photos that have it.
+export function notes({ title, caption, keywords, people, latitude, longitude }) {
+  const link = (name, value, text = value) => html("a", { href: addressOf("/", { filters: { [name]: [value] } }) }, text);
+  return [
+    title && html("strong", {}, title),
+    caption && html("span", {}, caption),
+    ...people.map((name) => link("person", name)),
+    ...keywords.map((word) => link("keyword", word)),
+    latitude !== null && link("near", `${latitude},${longitude}`, "Taken near here"),
+  ].filter(Boolean);
 }
 
 export const pathsOf = ({ path, paths, urls }) => [...new Set([path, ...paths, ...urls])].map((one) => html("li", {}, one));

@@ -2,7 +2,7 @@ import { addressOf, patternAddress, similarTo } from "./address.js";
 import { call } from "./api.js";
 import { button, byId, counted, fileName, html, percent } from "./dom.js";
 import { doing, undoLink } from "./messages.js";
-import { facts, fileButtons, pathsOf, searchActions } from "./photo-actions.js";
+import { facts, fileButtons, notes, pathsOf, searchActions } from "./photo-actions.js";
 import { picker } from "./picker.js";
 
 const id = Number(byId("photo").dataset.id);
@@ -63,6 +63,7 @@ async function load() {
   byId("name").textContent = fileName(seen.photo.path);
   document.title = `${fileName(seen.photo.path)} · cbir`;
   byId("facts").textContent = facts(seen.photo);
+  byId("notes").replaceChildren(...notes(seen.photo));
   byId("paths").replaceChildren(...pathsOf(seen.photo));
   byId("picker").replaceChildren(shown.node);
   byId("actions").replaceChildren(...searchActions(seen.photo, (query) => location.assign(addressOf("/", query))).map(({ name, run }) => button(name, run)), ...fileButtons(seen.photo).filter(Boolean));

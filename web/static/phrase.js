@@ -21,7 +21,7 @@ function submit(event) {
   const typed = (shown = box.value);
   if (typed.trim() === phraseOf() && typed.trim()) return change({});
   const drawn = (query.sketch ?? []).filter((one) => boxOf(one) && !one.roughly);
-  return change({ relations: typed.trim(), sketch: drawn, text: undefined, avoid: undefined, right: undefined, wrong: undefined });
+  return change({ relations: typed.trim(), sketch: drawn, text: undefined, avoid: undefined, fulltext: undefined, right: undefined, wrong: undefined });
 }
 
 // What is being typed stays, whatever else happens.
@@ -31,7 +31,7 @@ function showPhrase(cause) {
 }
 
 export function showChips(chosen, choose) {
-  const { sketch, relations, text, avoid } = parts();
+  const { sketch, relations, text, avoid, fulltext } = parts();
   const marks = (query.right?.length ?? 0) + (query.wrong?.length ?? 0);
   const name = (number) => sketch[number]?.label ?? "it";
   const list = byId("clues");
@@ -41,6 +41,7 @@ export function showChips(chosen, choose) {
     relations.map((one, n) => chip(`${name(one.subject)} ${one.relation} ${name(one.object)}`, () => edit({ relations: relations.toSpliced(n, 1) }))),
     text ? chip(`“${text}”`, () => edit({ text: undefined }), { title: text }) : [],
     avoid.map((word, n) => chip(`not “${word}”`, () => edit({ avoid: avoid.toSpliced(n, 1) }))),
+    fulltext.map((word, n) => chip(word.replace(/^(-?)(.*)/, (_, sign, rest) => `${sign && "not "}named “${rest}”`), () => edit({ fulltext: fulltext.toSpliced(n, 1) }))),
     marks ? chip(counted(marks, "mark"), () => change({ right: undefined, wrong: undefined }, "refine")) : [],
     ignored().length ? html("li", { id: "ignored", class: "quiet" }, `Ignored: ${ignored().join(", ")}`) : [],
   ];

@@ -6,7 +6,7 @@ import { doing } from "./messages.js";
 
 const WINDOW = 20; // Answers over which the speed is averaged.
 // When one of these changes, so may any answer.
-const HELD = ["photos", "pending", "offline", "stale_labels", "words", "words_pending", "things_pending", "library_version"];
+const HELD = ["photos", "pending", "offline", "stale_labels", "words", "words_pending", "things_pending", "metadata_pending", "library_version"];
 const [bar, text, toggle] = byId("ingestion").children;
 let history = [];
 let most = 0;

@@ -2,8 +2,8 @@
 
 import { addressOf, queryHere } from "./address.js";
 
-const CLUES = ["examples", "sketch", "relations", "text", "avoid", "right", "wrong"];
-const READ = ["sketch", "relations", "text", "avoid"];
+const CLUES = ["examples", "sketch", "relations", "text", "avoid", "fulltext", "right", "wrong"];
+const READ = ["sketch", "relations", "text", "avoid", "fulltext"];
 const path = location.pathname === "/pattern" ? "/pattern" : "/";
 const listeners = [];
 const edited = [];
@@ -101,8 +101,8 @@ export const ignored = () => current().ignored ?? [];
 
 // The objects, relations and text of the search, with whatever was typed as the server read it.
 export function parts() {
-  const { sketch, relations, text, avoid } = isPlain() ? query : (current().understood ?? { ...query, relations: [] });
-  return { sketch: listed(sketch), relations: listed(relations), text, avoid: listed(avoid) };
+  const { sketch, relations, text, avoid, fulltext } = isPlain() ? query : (current().understood ?? { ...query, relations: [] });
+  return { sketch: listed(sketch), relations: listed(relations), text, avoid: listed(avoid), fulltext: listed(fulltext) };
 }
 
 // The fields that set some of those. They take the phrase's place, once it has been read.
@@ -115,19 +115,21 @@ export function edit(some, during) {
 
 // The text would go on asking for an object that has been removed or relabelled, so it goes too.
 const textWithout = ({ roughly, box, outline }) => (roughly || !(box || outline) ? undefined : parts().text);
+const fulltextWithout = ({ label }) => parts().fulltext.filter((word) => !label || !word.startsWith(label));
 const relationsWithout = (number) => parts().relations.filter(({ subject, object }) => subject !== number && object !== number);
 
 export function editObject(number, fields, during) {
-  const { sketch, text } = parts();
+  const { sketch } = parts();
   const isOther = "label" in fields || "need" in fields;
   const relations = fields.need === "forbidden" ? relationsWithout(number) : parts().relations;
-  edit({ sketch: sketch.with(number, tidied({ ...sketch[number], ...fields })), relations, text: isOther ? textWithout(sketch[number]) : text }, during);
+  edit({ sketch: sketch.with(number, tidied({ ...sketch[number], ...fields })), relations, ...(isOther && { text: textWithout(sketch[number]), fulltext: fulltextWithout(sketch[number]) }) }, during);
 }
 
 export function removeObject(number) {
   const { sketch } = parts();
   const moved = (other) => other - (other > number);
   edit({
+    fulltext: fulltextWithout(sketch[number]),
     sketch: sketch.toSpliced(number, 1),
     relations: relationsWithout(number).map((one) => ({ ...one, subject: moved(one.subject), object: moved(one.object) })),
     text: textWithout(sketch[number]),
