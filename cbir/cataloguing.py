@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from .analysis.detections import Detections
 from .analysis.regions import Regions
 from .progress import Progress
+from .recognition.difference import Difference
 from .recognition.facts import SALIENCES, members, merged, quantise
 from .recognition.library import Library
 from .recognition.listing import listing
@@ -34,6 +35,7 @@ from .storage.photos import (
 )
 from .storage.session import Session
 from .storage.state import State, StateCache
+from .storage.vectors import load_vectors
 from .threads import threads
 
 REGIONS_AT_ONCE = 2560  # Enough to hide NumPy's overhead, and few enough to stay in the processor's cache.
@@ -83,10 +85,46 @@ def object_table(ids: Sequence[int], scenes: Scenes, library: Library) -> Object
 
 def relabel(database: Database, states: StateCache, progress: Progress) -> None:
     """Relabel the stale photos, a batch to a transaction, so that search goes on."""
-    _in_batches(database, states, "stale_photos", relabel_photos, partial(progress, "Relabelling"))
+
+    def work(session: Session, states: StateCache, ids: Sequence[int]) -> None:
+        """Another process may have done some since they were listed."""
+        relabel_photos(session, states, session.column("still_stale", ids=list(ids)))
+
+    _in_batches(database, states, "stale_photos", work, partial(progress, "Relabelling"))
+
+
+def spare_unaffected(
+    database: Database, states: StateCache, before: State, after: State, progress: Progress
+) -> None:
+    """Mark as up to date the photos that a change to the library can't bear on. Finding them is quick."""
+    if before.version == after.version or (before.recipe, before.library.method) != (
+        after.recipe,
+        after.library.method,
+    ):
+        return
+    difference = Difference.between(before.library, after.library)
+
+    def work(session: Session, _: StateCache, ids: Sequence[int]) -> None:
+        if states.get(session, hold=True).version != after.version:
+            return
+        spared = np.array(ids)
+        if difference.is_of_detections:
+            embeddings = load_vectors(session, "image_embedding", spared)
+            spared = spared[~difference.bears_on_detections(load_detections(session, spared), embeddings)]
+        if difference.is_of_regions and len(spared):
+            found, regions, labels = load_labelled(session, after, spared.tolist())
+            spared = (
+                np.array(found, int)[~difference.bears_on_regions(regions, labels)] if found else spared[:0]
+            )
+        session.run("lock_labellings", ids=spared)
+        session.run("carry_labellings", ids=spared, old=before.version, new=after.version)
+
+    _in_batches(database, states, "unmarked_stale_photos", work, partial(progress, "Comparing"))
 
 
 def relabel_photos(session: Session, states: StateCache, ids: Sequence[int]) -> None:
+    if not ids:
+        return
     state = states.get(session, hold=True)
     session.run("lock_labellings", ids=list(ids))
     dropped = session.column("drop_labellings", ids=list(ids))

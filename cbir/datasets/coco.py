@@ -9,7 +9,7 @@ from pycocotools import mask as rle
 from ..arrays import Array
 from ..errors import BadInput
 from .files import Files
-from .shapes import Entry, Shape, rectangle
+from .shapes import Entry, Shape, Side, rectangle
 
 Id = int | str
 
@@ -17,8 +17,8 @@ Id = int | str
 class Picture(msgspec.Struct):
     id: Id
     file_name: str
-    width: float | None = None
-    height: float | None = None
+    width: Side | None = None
+    height: Side | None = None
 
 
 class RunLengths(msgspec.Struct):

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -15,11 +16,24 @@ from ..errors import BadInput
 from .files import Files
 from .shapes import Entry, Shape, rectangle
 
+Kind = Literal[
+    "polygon",
+    "rectangle",
+    "oriented_rectangle",
+    "rotation",
+    "circle",
+    "mask",
+    "line",
+    "linestrip",
+    "point",
+    "points",
+]
+
 
 class Drawn(msgspec.Struct):
     label: str
     points: list[tuple[float, float]]
-    shape_type: str | None = None
+    shape_type: Kind | None = None
     group_id: int | None = None  # The parts of one object share it.
     mask: bytes | None = None  # A PNG, between the two points.
 

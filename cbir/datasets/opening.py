@@ -85,6 +85,8 @@ def _entries(path: Path, purpose: Purpose) -> list[Entry]:
 def _kind_of(path: Path) -> str | None:
     """The key or tag that gives its format away. Whether it is sound is found when it is read."""
     data = path.read_bytes().replace(b"\0", b"")  # So that UTF-16 is matched too.
+    if not data.strip():
+        raise BadInput(f"{path} is empty, as a failed export leaves a file. Remove it, or export it again.")
     found = re.search(rb'"(categories|shapes)"\s*:|<(annotation)[\s>]', data)
     is_coco_without_boxes = found and found[1] == b"categories" and b'"annotations"' not in data
     return (found[1] or found[2]).decode() if found and not is_coco_without_boxes else None

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
 from PIL import Image, ImageDraw
 
 from ..analysis.decode import TURNS, orientation_of
@@ -18,6 +20,7 @@ from ..recognition.labelled_set import Labelled
 SIDE = 512  # Of the masks that shapes are drawn on.
 NO_CLASS = {"background", "ignore", "void"}
 
+Side = Annotated[float, Meta(ge=0, le=10**6)]
 Size = tuple[float, float]
 
 

@@ -1,5 +1,6 @@
 """One record of metadata, and how those from several places are merged."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import msgspec
 
 from ..photo import DATE_SOURCES, DateSource
-from ..recognition.names import folded, tidy
+from ..recognition.names import folded
 
 LONGEST_TEXT, LONGEST_NAME, MOST_NAMES = 2000, 200, 200
 
@@ -48,15 +49,20 @@ def joined(records: Sequence[Metadata]) -> Metadata:
 
 def text(written: Iterable[str]) -> str | None:
     """The first that isn't blank."""
-    return next(filter(None, (tidy(one[:LONGEST_TEXT]) for one in written)), None)
+    return next(filter(None, (_clean(one[:LONGEST_TEXT]) for one in written)), None)
 
 
 def names(written: Iterable[str]) -> list[str]:
     """Each once, in its first spelling."""
     found: dict[str, str] = {}
-    for name in filter(None, (tidy(one[:LONGEST_NAME]) for one in written)):
+    for name in filter(None, (_clean(one[:LONGEST_NAME]) for one in written)):
         found.setdefault(folded(name), name)
     return list(found.values())[:MOST_NAMES]
+
+
+def _clean(written: str) -> str:
+    """Without control characters, or spare spaces."""
+    return " ".join(re.sub(r"[\0-\x1f\x7f-\x9f\ud800-\udfff\ufeff]", " ", written).split())
 
 
 def place(latitude: float, longitude: float) -> tuple[float, float] | None:

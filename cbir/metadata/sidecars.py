@@ -26,8 +26,8 @@ class Moment(msgspec.Struct):
 
 
 class Position(msgspec.Struct):
-    latitude: float = 0
-    longitude: float = 0
+    latitude: float | None = None
+    longitude: float | None = None
 
 
 class Person(msgspec.Struct):
@@ -81,7 +81,9 @@ def _from_json(said: Json) -> Metadata:
     # Takeout keeps no time zone, and this machine's is the best guess at the photographer's.
     taken = said.photo_taken_time and said.photo_taken_time.timestamp
     date = plausible(datetime.fromtimestamp(taken)) if taken else None
-    places = (place(one.latitude, one.longitude) for one in (said.geo_data, said.geo_data_exif) if one)
+    places = (
+        place(one.latitude or 0, one.longitude or 0) for one in (said.geo_data, said.geo_data_exif) if one
+    )
     return Metadata(
         {"Takeout": date} if date else {},
         caption=text([said.caption or "", said.description or ""]),

@@ -36,22 +36,26 @@ def label(regions: Regions, library: Library) -> Array:
     labels = np.zeros(photos, labels_type(capacity))
     if not len(library.regional):
         return labels
-    threshold = UNKNOWN_BELOW[library.method.recogniser]
-    faintest = threshold if library.method.recogniser == "svm" else FAINTEST
-    near, among = library.prototypes.possibility(*regions.flat), library.regional
-    rows, possibility, necessity = (
-        x.reshape(photos, capacity, KEPT) for x in best_candidates(near, library.kin[among][:, among])
-    )
-    held = (possibility >= faintest) & (regions.area > 0)[..., None]
-    rows, possibility = among[rows * held], possibility * held
+    rows, possibility, necessity = candidates(regions, library)
     choice, labels["consistency"] = refine(regions, rows, possibility, library)
 
-    ids = library.ids[rows] * held
-    labels["pattern"], labels["possibility"], labels["necessity"] = ids, possibility, necessity * held
-    labels["before"] = ids[..., 0] * (possibility[..., 0] >= threshold)
+    ids = library.ids[rows] * (possibility > 0)
+    labels["pattern"], labels["possibility"], labels["necessity"] = ids, possibility, necessity
+    labels["before"] = ids[..., 0] * (possibility[..., 0] >= UNKNOWN_BELOW[library.method.recogniser])
     choice = _narrowed(choice, rows, possibility, library)
     labels["label"] = np.take_along_axis(np.pad(ids, ((0, 0), (0, 0), (0, 1))), choice[..., None], 2)[..., 0]
     return labels
+
+
+def candidates(regions: Regions, library: Library) -> tuple[Array, Array, Array]:
+    """Their rows in the library, possibilities and necessities, each (photos, regions, KEPT). Unused places have 0."""
+    faintest = UNKNOWN_BELOW["svm"] if library.method.recogniser == "svm" else FAINTEST
+    near, among = library.prototypes.possibility(*regions.flat), library.regional
+    rows, possibility, necessity = (
+        x.reshape(*regions.area.shape, KEPT) for x in best_candidates(near, library.kin[among][:, among])
+    )
+    held = (possibility >= faintest) & (regions.area > 0)[..., None]
+    return among[rows * held], possibility * held, necessity * held
 
 
 def _narrowed(choice: Array, rows: Array, possibility: Array, library: Library) -> Array:

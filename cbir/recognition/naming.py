@@ -51,7 +51,7 @@ def name(
     detections: Detections, image_embeddings: Array, regions: Regions, labels: Array, library: Library
 ) -> Names:
     """`labels` are those of the regions, which rules may speak of."""
-    rows, possibility = _candidates(detections, image_embeddings, library)
+    rows, possibility = detection_candidates(detections, image_embeddings, library)
     is_kin = (
         library.label_families[1][library.ancestry[rows, :1], rows[:, :, None]] if library.patterns else True
     )
@@ -86,7 +86,10 @@ def _repeats(boxes: Array, rows: Array, possibility: Array) -> Array:
     return is_repeat
 
 
-def _candidates(detections: Detections, image_embeddings: Array, library: Library) -> tuple[Array, Array]:
+def detection_candidates(
+    detections: Detections, image_embeddings: Array, library: Library
+) -> tuple[Array, Array]:
+    """Their rows in the library, or −1, and their possibilities."""
     shape, detectors = (len(detections.records), MOST, KEPT), library.detectors
     rows, possibility = np.full(shape, -1), np.zeros(shape, np.float32)
     photo, place = np.nonzero(detections.used)

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace as changed
 
 from ..arrays import Array
-from ..cataloguing import relabel, relabel_photos
+from ..cataloguing import relabel, relabel_photos, spare_unaffected
 from ..datasets.opening import open_dataset
 from ..errors import BadInput
 from ..index.cache import Index, Snapshot
@@ -237,7 +237,9 @@ class Patterns:
     def _locked(self) -> Iterator[tuple[Session, State]]:
         with self._database.transaction() as session:
             session.run("lock_library")
-            yield session, self._states.get(session)
+            yield session, (before := self._states.get(session))
+            after = self._states.get(session)
+        spare_unaffected(self._database, self._states, before, after, self.progress)
         relabel(self._database, self._states, self.progress)
 
     def _library(self) -> Library:

@@ -45,6 +45,19 @@ COPY labelling (photo_id, version, patterns, labels) FROM STDIN (FORMAT BINARY)
 -- name: stale_photos
 SELECT photo_id FROM labelling WHERE version < %(version)s
 
+-- name: still_stale
+SELECT photo_id FROM labelling WHERE photo_id = ANY (%(ids)s) AND version < (SELECT version FROM collection)
+
+-- name: unmarked_stale_photos
+SELECT photo_id FROM labelling WHERE version < %(version)s
+EXCEPT SELECT photo.id FROM photo WHERE hash IN (
+    SELECT hash FROM annotation WHERE kind <> 'set' UNION SELECT hash FROM former_annotation WHERE kind <> 'set'
+)
+
+-- name: carry_labellings
+UPDATE labelling SET version = %(new)s WHERE version = %(old)s AND
+-- include: among
+
 -- name: geometries
 SELECT photo_id, geometry FROM analysis WHERE
 -- include: among

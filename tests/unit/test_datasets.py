@@ -85,6 +85,7 @@ def test_boxes_that_were_drawn_without_exifs_rotation_are_turned(tmp_path):
             json.dumps({"annotations": [], "categories": []}),
             "several COCO files",
         ),
+        ("Pascal VOC", "Annotations/a.xml", " ", "a.xml is empty"),
         ("Pascal VOC", "Annotations/a.xml", "<annotation><object>", "Can't read .*a.xml"),
         ("LabelMe", "json/a.json", '{"shapes": [{"label": "x"}]}', "'points' is missing"),
         (None, "loose.jpg", "x", "isn't directly in a folder for a class"),
