@@ -12,6 +12,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 from harness import collection, linked
+from msgspec.structs import replace
 from pgvector import HalfVector
 
 from cbir import Collection
@@ -22,13 +23,16 @@ from cbir.analysis.regions import Regions
 from cbir.arrays import unit
 from cbir.cataloguing import label_photos
 from cbir.index import BLOCK
+from cbir.metadata.record import Metadata
 from cbir.scoring.examples import BLOCKS
+from cbir.storage.metadata import store_metadata
 from cbir.storage.photos import load_detections, sample_photos
 from cbir.storage.vectors import load_vectors
 from cbir.threads import cores
 
 MIX, GRAIN = 0.25, 0.2  # How much of the difference of two other vectors is added, and of plain noise.
 BATCH, IN_FOLDER = 128, 5000
+PEOPLE = ["Anna", "Bo", "Carla", "Dev", "Emeka"]
 ADD_SOURCE = "INSERT INTO source (id, path, excludes) OVERRIDING SYSTEM VALUE VALUES (0, '/photos', '{}')"
 
 
@@ -105,6 +109,17 @@ class Originals:
         )
 
 
+def said(taken, random):
+    """A third of the photos have a keyword, a person, stars and a place."""
+    one = Metadata({"EXIF": taken}, camera=f"Camera {random.integers(20)}")
+    if random.random() < 1 / 3:
+        tags = {"keywords": [f"topic{random.integers(500)}"], "people": [random.choice(PEOPLE).item()]}
+        return replace(
+            one, rating=int(random.integers(6)), place=tuple(random.uniform(40, 50, 2).tolist()), **tags
+        )
+    return one
+
+
 def add_batch(session, state, originals, ids):
     random = np.random.default_rng(ids[0])
     chosen = random.integers(len(originals.rows), size=len(ids))
@@ -138,6 +153,13 @@ def add_batch(session, state, originals, ids):
     copy("image_embedding", "halfvec", map(HalfVector, embeddings))
     copy("detection (photo_id, records)", "bytea", detections.pack())
     label_photos(session, state, ids, regions, detections)
+    store_metadata(
+        session,
+        {
+            photo: (said(date, random), [os.fsdecode(path[1:])])
+            for photo, date, path in zip(ids, taken, paths, strict=True)
+        },
+    )
     session.run("restamp", kinds=["descriptor", "image_embedding"], ids=ids)
 
 

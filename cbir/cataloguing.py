@@ -5,6 +5,7 @@ Ingesting, relabelling and upgrading share this path, and only the first needs a
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -12,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from .analysis.detections import Detections
 from .analysis.regions import Regions
+from .arrays import Array
 from .progress import Progress
 from .recognition.difference import Difference
 from .recognition.facts import SALIENCES, members, merged, quantise
@@ -19,7 +21,7 @@ from .recognition.library import Library
 from .recognition.listing import listing
 from .recognition.objects import RegionGroups
 from .recognition.quantisation import binary_codes
-from .recognition.scene import Scenes
+from .recognition.scene import Scenes, scenes_of
 from .recognition.things import Things
 from .seeing import stored_scenes
 from .storage.database import Database
@@ -41,11 +43,44 @@ from .threads import threads
 REGIONS_AT_ONCE = 2560  # Enough to hide NumPy's overhead, and few enough to stay in the processor's cache.
 
 
-def add_photos(session: Session, state: State, photos: Sequence[NewPhoto]) -> None:
+@dataclass(frozen=True)
+class Prepared:
+    """New photos with all their rows, so that their transaction has only to write. Places stand in for ids."""
+
+    photos: Sequence[NewPhoto]
+    version: int
+    analyses: Analyses
+    labels: Array
+    borne: list[list[int]]
+    table: ObjectTable
+
+
+def prepare_photos(state: State, photos: Sequence[NewPhoto]) -> Prepared:
+    batch = Analyses.of(dict(enumerate(photo.analysis for photo in photos)))
+    scenes, library = scenes_of([photo.analysis for photo in photos], state.library), state.library
+    return Prepared(
+        photos,
+        state.version,
+        batch,
+        scenes.labels,
+        scenes.borne(library),
+        object_table(batch.ids, scenes, library),
+    )
+
+
+def add_photos(session: Session, states: StateCache, new: Prepared) -> None:
     """One that is stored already is left as it is."""
-    if new := store_photos(session, photos):
-        add_analyses(session, state, Analyses.of(new))
-        session.run("queue_image_embeddings", ids=list(new))
+    state = states.get(session, hold=True)
+    if not (by_hash := store_photos(session, new.photos)):
+        return
+    if len(by_hash) < len(new.photos) or new.version != state.version:
+        new = prepare_photos(state, [photo for photo in new.photos if photo.hash in by_hash])
+    ids = [by_hash[photo.hash] for photo in new.photos]
+    store_analyses(session, replace(new.analyses, ids=ids))
+    store_labels(session, state.version, ids, new.labels, new.borne)
+    store_objects(session, replace(new.table, ids=np.array(ids)))
+    relabel_photos(session, states, session.column("photos_with_evidence", ids=ids))
+    session.run("queue_image_embeddings", ids=ids)
 
 
 def add_analyses(session: Session, state: State, batch: Analyses) -> None:

@@ -2,19 +2,22 @@
 
 import hashlib
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
 
 from cbir.analysis.faults import Fault
 from cbir.analysis.result import Analysis
-from cbir.cataloguing import add_photos
+from cbir.cataloguing import Prepared, add_photos, prepare_photos
 from cbir.collection import Collection
 from cbir.errors import Unreadable
 from cbir.executors.tasks import Analyse
 from cbir.executors.workers import Executor
 from cbir.storage.photos import NewPhoto, store_next_analyses
 from cbir.storage.session import Session
+from cbir.storage.state import State
+from cbir.threads import threads
 
 from .identity import follow_edits
 from .metadata import MetadataReader
@@ -54,12 +57,15 @@ class Batcher:
         self._renewed: list[NewPhoto] = []  # Stored photos, analysed by the next recipe.
         self._outcomes: dict[int, Outcome] = {}
         self._flushed = time.monotonic()
-        self._storer, self._stored = ThreadPoolExecutor(1), set[bytes]()  # The hashes of the last batch.
-        self._storing: Future[int] | None = None
+        # Several batches are labelled at once, and they are stored one by one, in order.
+        self._labellers, self._storer = ThreadPoolExecutor(threads()), ThreadPoolExecutor(1)
+        self._storing: deque[Future[int]] = deque()
+        self._stored: deque[set[bytes]] = deque(maxlen=threads() + 1)  # The hashes of the last batches.
         self._metadata = MetadataReader(photos)
 
     def close(self) -> None:
-        self._storer.shutdown()
+        self._storer.shutdown(cancel_futures=True)
+        self._labellers.shutdown(cancel_futures=True)
 
     def add(self, location: int, found: bytes | Outcome) -> None:
         if isinstance(found, Outcome):
@@ -72,11 +78,12 @@ class Batcher:
         digest = outcome.hash or b""
         if digest in self._waiting:
             self._waiting[digest].append(outcome)
-        elif digest in self._stored:
+        elif any(digest in hashes for hashes in self._stored):
             self._record([outcome])
         else:
             self._waiting[digest], self._held[digest] = [outcome], (size, data)
-        self._collect(0)
+        if not 0 < len(self._held) < self._executor.size:  # One query asks of a file for each worker.
+            self._collect(0)
         while self._is_full():
             self._collect()
 
@@ -85,7 +92,7 @@ class Batcher:
         self._collect()
         if not self._running:
             self._flush()
-            self._finish_storing()
+            self._finish_storing(0)
         return bool(self._running)
 
     def _record(self, outcomes: list[Outcome]) -> None:
@@ -122,8 +129,7 @@ class Batcher:
                 )
                 self._record([skipped(outcome.location) for outcome in self._waiting.pop(digest)])
         self._submit()
-        if self._storing and self._storing.done():
-            self._finish_storing()
+        self._finish_storing(len(self._storing))
         done = self._analysed + self._renewed
         outcomes = len(self._outcomes) + sum(len(self._waiting[photo.hash]) for photo in done)
         is_full = len(done) >= BATCH or outcomes >= MOST_OUTCOMES
@@ -131,30 +137,41 @@ class Batcher:
             self._flush()
 
     def _flush(self) -> None:
-        """Hand a batch to the storing thread, once that is done with the last."""
-        self._finish_storing()
+        """Hand a batch on, once there is room."""
+        self._finish_storing(threads())
         done = self._analysed + self._renewed
         self._record([outcome for photo in done for outcome in self._waiting.pop(photo.hash)])
         if self._outcomes:
-            self._stored = {photo.hash for photo in done}
-            self._storing = self._storer.submit(
-                self._store, self._analysed, self._renewed, list(self._outcomes.values())
+            self._stored.append({photo.hash for photo in done})
+            new = self._labellers.submit(self._prepare, self._analysed)
+            self._storing.append(
+                self._storer.submit(self._store, new, self._renewed, list(self._outcomes.values()))
             )
         self._analysed, self._renewed, self._outcomes, self._flushed = [], [], {}, time.monotonic()
 
-    def _finish_storing(self) -> None:
-        storing, self._storing = self._storing, None
-        if storing:
-            self._settled(storing.result())
+    def _finish_storing(self, left: int) -> None:
+        """Wait until no more than so many batches are on their way."""
+        while self._storing and (len(self._storing) > left or self._storing[0].done()):
+            self._settled(self._storing.popleft().result())
 
-    def _store(self, analysed: list[NewPhoto], renewed: list[NewPhoto], outcomes: list[Outcome]) -> int:
+    def _checked(self, state: State) -> State:
+        if (state.recipe, state.next_recipe) != (self._recipe, self._next_recipe):
+            raise RecipeChanged
+        return state
+
+    def _prepare(self, analysed: list[NewPhoto]) -> Prepared | None:
+        return prepare_photos(self._checked(self._photos.state), analysed) if analysed else None
+
+    def _store(
+        self, labelling: Future[Prepared | None], renewed: list[NewPhoto], outcomes: list[Outcome]
+    ) -> int:
+        new = labelling.result()
         with self._photos.database.transaction() as session:
-            state = self._photos.states.get(session, hold=True)
-            if (state.recipe, state.next_recipe) != (self._recipe, self._next_recipe):
-                raise RecipeChanged
+            self._checked(self._photos.states.get(session, hold=True))
             session.run("lock_photos")
-            follow_edits(session, analysed, {one.location: one.hash for one in outcomes if one.hash})
-            add_photos(session, state, analysed)
+            if new:
+                follow_edits(session, new.photos, {one.location: one.hash for one in outcomes if one.hash})
+                add_photos(session, self._photos.states, new)
             store_next_analyses(session, renewed)
             count: int = session.value(
                 "settle_files",

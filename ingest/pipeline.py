@@ -19,7 +19,7 @@ from .batch import Batcher
 from .excludes import Excludes
 from .reading import Outcome, failed, read_image
 
-CLAIMED = 16  # Files at a time. A new file, or a pause, waits for no more than these.
+CLAIMED = 8  # Files at a time, for each worker. A new file, or a pause, waits for no more than these.
 IDLE_SECONDS = 0.2
 RECOUNT_SECONDS = 2
 
@@ -31,7 +31,7 @@ class Pipeline:
         """`keeper` is a connection of this pipeline's own. Its claims last as long as that does."""
         self._photos, self._keeper, self._sources = photos, keeper, [source.id for source in sources]
         self._excludes = {source.id: Excludes(source.excludes) for source in sources}
-        self._worker = secrets.randbits(62)
+        self._worker, self._at_once = secrets.randbits(62), CLAIMED * executor.size
         keeper.run("hold_claims", worker=self._worker)
         self._batcher = Batcher(photos, keeper, executor, self._worker, self._report)
         self._done, self._total, self._counted = 0, 0, -float("inf")
@@ -46,7 +46,7 @@ class Pipeline:
     def _empty_queue(self) -> None:
         while True:
             claimed = self._keeper.rows(
-                "claim_files", worker=self._worker, sources=self._sources, count=CLAIMED
+                "claim_files", worker=self._worker, sources=self._sources, count=self._at_once
             )
             for _, location, path, source in sorted(claimed, reverse=True):
                 self._take(location, path, self._excludes[source])

@@ -46,8 +46,8 @@ class Analyses:
         return cls(list(analyses), regions, maps, descriptors, Detections.join(detections))
 
 
-def store_photos(session: Session, photos: Sequence[NewPhoto]) -> dict[int, Analysis]:
-    """Store the photos and their thumbnails. Returns, by id, the analyses of those that have none stored."""
+def store_photos(session: Session, photos: Sequence[NewPhoto]) -> dict[bytes, int]:
+    """Store the photos and their thumbnails. Returns, by hash, the ids of those that have no analysis stored."""
     by_hash = {photo.hash: photo for photo in photos}
     analyses = [photo.analysis for photo in by_hash.values()]
     added = session.rows(
@@ -57,10 +57,11 @@ def store_photos(session: Session, photos: Sequence[NewPhoto]) -> dict[int, Anal
         widths=[analysis.width for analysis in analyses],
         heights=[analysis.height for analysis in analyses],
     )
-    new = {photo_id: by_hash[digest].analysis for digest, photo_id, _ in added}
-    thumbnails = ((photo_id, new[photo_id].thumbnail) for _, photo_id, has_one in added if not has_one)
+    thumbnails = (
+        (photo, by_hash[digest].analysis.thumbnail) for digest, photo, has_one in added if not has_one
+    )
     session.copy("copy_thumbnails", ["int8", "bytea"], thumbnails)
-    return new
+    return {digest: photo for digest, photo, _ in added}
 
 
 def store_analyses(session: Session, batch: Analyses) -> None:

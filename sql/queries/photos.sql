@@ -45,6 +45,11 @@ COPY labelling (photo_id, version, patterns, labels) FROM STDIN (FORMAT BINARY)
 -- name: stale_photos
 SELECT photo_id FROM labelling WHERE version < %(version)s
 
+-- name: photos_with_evidence
+-- Those of which more is known than their analysis says: users' marks, or an image embedding.
+SELECT photo.id FROM photo JOIN annotation USING (hash) WHERE photo.id = ANY (%(ids)s) AND kind <> 'set'
+UNION SELECT photo_id FROM image_embedding WHERE photo_id = ANY (%(ids)s)
+
 -- name: still_stale
 SELECT photo_id FROM labelling WHERE photo_id = ANY (%(ids)s) AND version < (SELECT version FROM collection)
 
