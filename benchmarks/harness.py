@@ -109,7 +109,7 @@ def serving(home, *arguments, cbir=CBIR):
             ).read()
 
         try:
-            address = re.search(r"http://[^?]+", server.stdout.readline())[0]
+            call.address = address = re.search(r"http://[^?]+", server.stdout.readline())[0]
             yield server, call
         finally:
             server.terminate()

@@ -78,7 +78,7 @@ class Collection:
     def __init__(self, home: str | os.PathLike[str] | None = None, progress: Progress = quietly) -> None:
         self.home, self.progress = open_home(home), progress
         self.database, self.states = Database(self.home), StateCache()
-        self.index = Index()
+        self.index = Index(self.home / "index")
         self.sources = Sources(self.database)
         self.words = Words(self.database, self.states, progress)
         self.close = weakref.finalize(self, self.database.close)

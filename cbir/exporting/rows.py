@@ -38,7 +38,7 @@ def batches(session: Session, state: State, filters: Filters, progress: Progress
         ids = [photo.id for photo in photos]
         packed: dict[int, bytes | None] = dict(session.rows("listed_objects", ids=np.array(ids, int)))
         rows = (np.frombuffer(packed.get(photo) or b"", LISTING) for photo in ids)
-        objects = [[one for row in some if (one := Listed.of(row, state.library)).label] for some in rows]
+        objects = [[one for one in Listed.all_of(some, state.library) if one.label] for some in rows]
         yield Batch(photos, objects, load_detections(session, ids))
         progress("Exporting", min(start + BATCH, len(every)), len(every))
 

@@ -1,26 +1,36 @@
 """What one process holds of the index. The database has the rows, so the cache needs no repair or backup."""
 
+import pickle
 import threading
+import zlib
 from collections.abc import Callable
-from functools import cached_property, partial
+from contextlib import suppress
+from functools import cache, cached_property
+from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 from ..analysis.recipe import Recipe
 from ..arrays import Array
+from ..errors import CbirError
 from ..storage.session import Session
-from ..storage.vectors import Kind
+from ..storage.vectors import SIZES, Kind
 from ..threads import side_by_side
 from . import BLOCK
 from .codes import PhotoCodes
 from .postings import LabelPostings, UnlabelledPostings
+from .spool import Spool
 
 
 class Blocks[Block]:
-    """The blocks of one kind. Each is read when first needed, and again when its stamp changes."""
+    """The blocks of one kind. Each is made when first needed, and again when its stamp changes.
 
-    def __init__(self, kind: str, read: Callable[[Session, Recipe, int], Block]) -> None:
-        self._kind, self._read, self._lock = kind, read, threading.Lock()
+    It is kept in a file too, under its stamp, so that the next process needn't read the database for it.
+    """
+
+    def __init__(self, stem: Path, kind: str, make: Callable[[Session, Recipe, int, Path], Block]) -> None:
+        self._stem, self._kind, self._make, self._lock = stem, kind, make, threading.Lock()
         self._held: dict[int, tuple[int, Block]] = {}
 
     def get(self, session: Session, recipe: Recipe) -> dict[int, Block]:
@@ -31,16 +41,39 @@ class Blocks[Block]:
                 del self._held[first]
             for first, stamp in stamps.items():
                 if first not in self._held or self._held[first][0] != stamp:
-                    self._held[first] = stamp, self._read(session, recipe, first)
+                    self._held[first] = stamp, self._load(session, recipe, first, stamp)
             return {first: self._held[first][1] for first in stamps}
+
+    def _load(self, session: Session, recipe: Recipe, first: int, stamp: int) -> Block:
+        start = f"{self._stem.name}-{first}-"
+        file = self._stem.with_name(f"{start}{stamp}-{_layout()}")
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            return cast(Block, pickle.loads(file.read_bytes()))
+        try:
+            file.parent.mkdir(mode=0o700, exist_ok=True)
+            for old in file.parent.glob(f"{start}*"):
+                old.unlink(missing_ok=True)
+            block = self._make(session, recipe, first, file.with_suffix(".lists"))
+            Spool.write(file, [pickle.dumps(block)])
+        except OSError as error:
+            raise CbirError(f"Can't keep the index in {file.parent}: {error.strerror}.") from error
+        return block
+
+
+@cache
+def _layout() -> int:
+    """It changes with the code that blocks are made by."""
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
 class Index:
-    def __init__(self) -> None:
-        self.labelled = Blocks("object", LabelPostings)
-        self.unlabelled = Blocks("object", UnlabelledPostings)
-        kinds: list[Kind] = ["descriptor", "image_embedding"]
-        self.codes = {kind: Blocks(kind, partial(PhotoCodes, kind)) for kind in kinds}
+    def __init__(self, folder: Path) -> None:
+        def codes(kind: Kind) -> Blocks[PhotoCodes]:
+            return Blocks(folder / kind, kind, lambda session, _, first, __: PhotoCodes(kind, session, first))
+
+        self.labelled = Blocks(folder / "labelled", "object", LabelPostings)
+        self.unlabelled = Blocks(folder / "unlabelled", "object", UnlabelledPostings)
+        self.codes = {kind: codes(kind) for kind in SIZES}
 
 
 class Snapshot:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..analysis.recipe import Recipe
 from ..arrays import Array
 from ..storage.session import Session
 from ..storage.vectors import Kind, load_binary_codes, load_vectors
@@ -14,7 +13,7 @@ SAMPLE = 128  # Vectors of a block, which give its centre to a tenth of their sp
 class PhotoCodes:
     """One block's global descriptors or image embeddings, as the signs of their offsets from the block's centre."""
 
-    def __init__(self, kind: Kind, session: Session, _: Recipe, first: int) -> None:
+    def __init__(self, kind: Kind, session: Session, first: int) -> None:
         last = first + BLOCK - 1
         sample = load_vectors(
             session, kind, session.column(f"{kind}_sample", first=first, last=last, count=SAMPLE)

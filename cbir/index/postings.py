@@ -1,5 +1,7 @@
 """One block's posting lists: of labels, of colours and of embeddings."""
 
+from pathlib import Path
+
 import numpy as np
 
 from ..analysis.recipe import Recipe
@@ -15,7 +17,7 @@ from .spool import Spool
 class LabelPostings:
     """A list for each label."""
 
-    def __init__(self, session: Session, recipe: Recipe, first: int) -> None:
+    def __init__(self, session: Session, recipe: Recipe, first: int, file: Path) -> None:
         table = load_objects(
             session, recipe, np.arange(first, first + BLOCK), labelled=True, unlabelled=False
         )
@@ -23,7 +25,7 @@ class LabelPostings:
         self._keys, lists = np.unique(table.keys, return_inverse=True)
         order = np.argsort(lists.astype(np.min_scalar_type(len(self._keys))), kind="stable")
         postings, lists = _postings(table, table.labelled, first).take(order), lists[order]
-        self._spool, every = Spool([postings]), np.arange(len(self._keys) + 1)
+        self._spool, every = Spool.write(file, [postings.tobytes()]), np.arange(len(self._keys) + 1)
         self._offsets = np.searchsorted(lists, every) * POSTING.itemsize
         borne = _distinct((lists * BLOCK + postings["photo"])[table.labelled.facts["is_label"][order]])
         self._bearers, self._starts = (
@@ -50,7 +52,7 @@ class LabelPostings:
 class UnlabelledPostings:
     """A list for each cell of colour and place, and one of the main objects with their binary codes."""
 
-    def __init__(self, session: Session, recipe: Recipe, first: int) -> None:
+    def __init__(self, session: Session, recipe: Recipe, first: int, file: Path) -> None:
         table = load_objects(
             session, recipe, np.arange(first, first + BLOCK), labelled=False, unlabelled=True
         )
@@ -61,7 +63,9 @@ class UnlabelledPostings:
         self._offsets = np.append(0, self.counts.cumsum()) * POSTING.itemsize
         self._main, self._words = table.codes.shape
         by_cell = of_regions.take(np.argsort(cell, kind="stable"))
-        self._spool = Spool([by_cell, table.codes.T, postings.compress(table.is_main)])
+        self._spool = Spool.write(
+            file, (part.tobytes() for part in (by_cell, table.codes.T, postings.compress(table.is_main)))
+        )
 
     def in_cells(self, runs: Array) -> Array:
         """`runs` is (runs, 2): the first cell of each, and the one after its last."""

@@ -52,6 +52,8 @@ def filter_values(filters: Filters, library: Library) -> dict[str, Any]:
         ),
         "cameras": [".*".join(map(re.escape, tidy(name).split())) for name in filters.camera] or None,
         "latitudes": [place[0] for place in places] or None,
+        "south": min((north - reach for north, _, reach in places), default=0),
+        "north": max((north + reach for north, _, reach in places), default=0),
         "longitudes": [place[1] for place in places],
         "reaches": [place[2] for place in places],
     }

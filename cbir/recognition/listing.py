@@ -42,15 +42,23 @@ class Listed:
     necessity: float
 
     @classmethod
-    def of(cls, row: np.void, library: Library) -> Listed:
-        bits, number = int(row["regions"]), int(row["detection"])
-        return cls(
-            library.name(int(row["pattern"])),
-            (row["box"] / SIDE).round(3).tolist(),
-            number - 1 if number else None,
-            [bit for bit in range(bits.bit_length()) if bits >> bit & 1],
-            *(round(int(row[degree]) / 255, 3) for degree in ("possibility", "necessity")),
+    def all_of(cls, rows: Array, library: Library) -> list[Listed]:
+        """From rows of LISTING."""
+        boxes, degrees = (
+            (rows["box"] / SIDE).round(3),
+            (np.c_[rows["possibility"], rows["necessity"]] / 255).round(3),
         )
+        columns = rows["pattern"], boxes, rows["detection"], rows["regions"], degrees
+        return [
+            cls(
+                library.name(pattern),
+                box,
+                number - 1 if number else None,
+                [n for n in range(bits.bit_length()) if bits >> n & 1],
+                *pair,
+            )
+            for pattern, box, number, bits, pair in zip(*(column.tolist() for column in columns), strict=True)
+        ]
 
 
 def listing(scenes: Scenes, library: Library, groups: RegionGroups) -> Objects:
@@ -90,12 +98,16 @@ def _grouped(scenes: Scenes, groups: RegionGroups) -> Objects:
 def listed_objects(scenes: Scenes, library: Library, with_unknown: bool = False) -> list[Listed]:
     """For a batch of one. Regions that have no label are left out, unless they are asked for."""
     rows = listing(scenes, library, RegionGroups(scenes.regions, scenes.object_labels)).facts
-    return [Listed.of(row, library) for row in rows if row["detection"] or row["pattern"] or with_unknown]
+    return [
+        one for one in Listed.all_of(rows, library) if one.label or one.detection is not None or with_unknown
+    ]
 
 
 def mask_of(detection: int | None, regions: list[int], region_map: Array, detected: Array) -> Array:
     """Of a detection, or else of some regions. `detected` has the masks of the photo's detections."""
-    return np.isin(region_map, regions) if detection is None else detected[detection]
+    if detection is not None:
+        return np.asarray(detected[detection])
+    return np.asarray(np.bincount(regions, minlength=256).astype(bool)[region_map])
 
 
 def outline(mask: Array) -> Outline:

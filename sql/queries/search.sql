@@ -23,7 +23,7 @@ AND EXISTS (SELECT FROM metadata WHERE photo_id = photo.id AND camera ~* ANY (%(
 AND EXISTS (
     SELECT FROM metadata,
         unnest(%(latitudes)s::float8[], %(longitudes)s::float8[], %(reaches)s::float8[]) AS place (north, east, reach)
-    WHERE photo_id = photo.id AND latitude BETWEEN north - reach AND north + reach
+    WHERE photo_id = photo.id AND latitude BETWEEN %(south)s AND %(north)s
       -- The haversine formula.
       AND sind((latitude - north) / 2) ^ 2 + cosd(latitude) * cosd(north) * sind((longitude - east) / 2) ^ 2
           <= sind(least(reach, 180) / 2) ^ 2

@@ -1,5 +1,7 @@
 """The index follows the database, whichever process writes; and searches through a running server."""
 
+import shutil
+
 import numpy as np
 import pytest
 from pictures import HIGH, LOW, encoded, sample, scene, write_samples
@@ -57,12 +59,31 @@ def test_a_label_with_a_colour_takes_the_part_that_has_both(photos, tmp_path):
     assert names([hit]) == ["dry"] and hit.why.matches[0].box[1] > 0.7
 
 
-def test_a_cache_folder_that_takes_no_file_is_named_as_the_cause(photos, monkeypatch, tmp_path):
-    with Collection() as fresh:
-        with monkeypatch.context() as patch, pytest.raises(CbirError, match="cache folder: No such file"):
-            patch.setattr("cbir.index.spool.cache_folder", lambda: tmp_path / "gone")
-            fresh.search(relations="green")
-        assert fresh.search(relations="green") == photos.search(relations="green")
+def test_the_index_is_kept_for_the_next_process_and_made_again_if_it_is_stale_or_damaged(
+    photos, home, monkeypatch
+):
+    def found():
+        with Collection() as fresh:
+            return [
+                fresh.search(**query)
+                for query in ({"relations": "green"}, {"relations": "bricks"}, {"photo": 1})
+            ]
+
+    before, count = found(), len(list((home / "index").iterdir()))
+    with monkeypatch.context() as patch:
+        patch.setattr("cbir.index.postings.load_objects", None)
+        assert found() == before
+    for file in (home / "index").iterdir():
+        if file.suffix or file.name.startswith("descriptor"):
+            file.write_bytes(file.read_bytes()[:100])
+    assert found() == before
+    photos.patterns.correct({"photo": before[1][0].id, "box": [0, 0, 1, 1]}, "sky")
+    assert found() != before and len(list((home / "index").iterdir())) == count
+
+    shutil.rmtree(home / "index")
+    (home / "index").touch()
+    with pytest.raises(CbirError, match="Can't keep the index in"):
+        found()
 
 
 @pytest.mark.parametrize(
