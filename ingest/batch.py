@@ -82,7 +82,8 @@ class Batcher:
             self._record([outcome])
         else:
             self._waiting[digest], self._held[digest] = [outcome], (size, data)
-        if not 0 < len(self._held) < self._executor.size:  # One query asks of a file for each worker.
+        # New files gather until there is one for each worker, so that one query asks of them all.
+        if self._waiting.get(digest) != [outcome] or len(self._held) >= self._executor.size:
             self._collect(0)
         while self._is_full():
             self._collect()

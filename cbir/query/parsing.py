@@ -36,7 +36,10 @@ def with_whole_paths(query: Query) -> Query:
 
 def _tidied(key: str, value: Any, read: Callable[[Any], bytes] | None, depth: int) -> Any:
     """The value with plain types, and its keys and keywords in one spelling."""
-    if key == "image" and read and not isinstance(value, bytes):
+    is_pixels = key == "image" and (
+        hasattr(value, "getbands") or hasattr(value, "__array__")
+    )  # PIL, or an array.
+    if read and (is_pixels or (key == "image" and isinstance(value, str | os.PathLike))):
         return read(value)
     if depth < 0:
         return value

@@ -11,7 +11,7 @@ from pgvector.psycopg import register_vector
 from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
-from ..errors import BadInput, CbirError, DatabaseAway
+from ..errors import BadInput, CbirError, DatabaseAway, not_text
 from ..places import outside_database
 from .embedded import EmbeddedServer
 from .migrate import migrate, own_tables
@@ -77,6 +77,8 @@ class Database:
             try:
                 # Only one statement can be prepared, so no first one can end the transaction.
                 cursor = session.connection.execute(statement.encode(), prepare=True)
+            except UnicodeEncodeError as error:
+                raise not_text(error) from error
             except psycopg.errors.ReadOnlySqlTransaction as error:
                 raise BadInput(f"cbir runs only queries that read: {error}.") from error
             except (
@@ -84,7 +86,6 @@ class Database:
                 psycopg.DataError,
                 psycopg.InternalError,
                 psycopg.NotSupportedError,
-                UnicodeError,
             ) as error:
                 raise BadInput(f"Can't run that query: {str(error).splitlines()[0]}.") from error
             return [

@@ -3,6 +3,7 @@
 import pytest
 from browsing import address, ask, best, press, pretend_many, query, settled, tile
 from playwright.sync_api import expect
+from running import eventually
 
 PHONE = {"has_touch": True, "is_mobile": True}
 
@@ -72,10 +73,13 @@ def test_a_phone_shows_the_canvas_and_a_result_together(visiting, server, ids, w
 def test_a_tall_box_is_dragged_by_touch(visiting, server):
     with visiting(server, viewport={"width": 390, "height": 720}, **PHONE) as page:
         page.goto(address("/", sketch=[{"label": "brick", "box": [0.1, 0.1, 0.2, 0.7]}]))
+        settled(page)
+        expect(page.locator("#palette button")).to_have_count(4)  # The canvas is drawn again when these come.
         frame, touch = page.locator(".shape").bounding_box(), page.context.new_cdp_session(page)
         x, y = frame["x"] + frame["width"] / 2, frame["y"] + frame["height"] / 2
         for kind, by in ("touchStart", 0), ("touchMove", 20), ("touchMove", 40), ("touchEnd", None):
             points = [] if by is None else [{"x": x + 2 * by, "y": y + by}]
             touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        eventually(lambda: query(page)["sketch"][0]["box"][0] != 0.1)
         x0, y0, x1, y1 = query(page)["sketch"][0]["box"]
         assert x0 > 0.25 and y0 > 0.2 and (x1 - x0, y1 - y0) == pytest.approx((0.1, 0.6), abs=0.01)

@@ -245,9 +245,8 @@ def text_parameters(command=main, words=()):
     for one in command.params:
         # An address is left out, since a command would connect to it or listen on it.
         if one.type.name in ("text", "path", "file", "directory") and one.name not in ("host", "cluster"):
-            others = [
-                "1:0" if other.type.name == "part" else "folder" for other in needed if other is not one
-            ]
+            usual = "out.json" if words == ("export",) else "folder"
+            others = ["1:0" if other.type.name == "part" else usual for other in needed if other is not one]
             at = needed.index(one) if one in needed else len(others)
             option = one.opts[:1] if isinstance(one, click.Option) else []
             yield pytest.param(

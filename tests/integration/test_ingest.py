@@ -251,7 +251,7 @@ def test_a_long_run_of_copies_is_stored_as_it_goes(empty, folder, monkeypatch):
     stored, take = [], Pipeline._take
 
     def one_by_one(pipeline, *file):
-        wait(filter(None, [*pipeline._batcher._running, pipeline._batcher._storing]))
+        wait([*pipeline._batcher._running, *pipeline._batcher._storing])
         stored.append(empty.status().photos)
         take(pipeline, *file)
 

@@ -166,7 +166,7 @@ def test_a_failed_teaching_changes_nothing(photos, tmp_path):
     before, folder = photos.state, write_labelled_set(tmp_path / "set", 3)
     (folder / "images/2.jpg").write_text("oops")
     assert "2.jpg" in cli("patterns", "teach", folder, "--replace", fails=True)
-    assert "no classes.txt" in cli("patterns", "teach", tmp_path, fails=True)
+    assert "has no label" in cli("patterns", "teach", tmp_path, fails=True)
     assert "already" in cli("patterns", "rename", "sky", "Grass", fails=True)
     assert "no region 99" in cli("patterns", "learn", "thing", "1:99", fails=True)
     assert photos.state == before

@@ -102,6 +102,8 @@ def test_all_that_was_stored_survives(upgraded_url, released):
         } == ANSWERS["regions"]
         status = photos.status()
         assert (status.photos, status.things_pending, status.words, status.words_pending) == (6, 6, "on", 0)
+        assert status.metadata_pending == 6
+        assert len(photos.sql("SELECT DISTINCT path FROM photos JOIN objects ON photo_id = id")) > 0
     before = contents(released, KEPT)
     assert all(before) and contents(upgraded_url, KEPT.values()) == before
     assert [finding for finding in cli_json("doctor") if not finding["ok"]] == []

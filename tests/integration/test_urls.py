@@ -161,6 +161,15 @@ def test_an_upgrade_scrubs_stored_credentials_and_keeps_the_files(empty, site, t
     assert not site.seen and [list(hit.urls) for hit in empty.search()] == [[url]]
 
 
+def test_a_lists_other_columns_are_captions_and_follow_the_list(empty, site, tmp_path):
+    for caption in "Tabby, resting", "Asleep":
+        (tmp_path / "urls.csv").write_text(
+            f'id,url,text,page,tag\n7,{site.url}/cat.jpg,"{caption}",http://h/,pets\n'
+        )
+        cli("ingest", "--urls", tmp_path / "urls.csv")
+        assert [hit.caption for hit in empty.search(relations="pets")] == [f"{caption}; pets"]
+
+
 def test_downloads_travel_with_a_backup(empty, site, tmp_path, new_database, monkeypatch):
     (tmp_path / "urls.txt").write_text(f"{site.url}/cat.jpg")
     cli("ingest", "--urls", tmp_path / "urls.txt")
@@ -197,7 +206,7 @@ def test_downloads_travel_with_a_backup(empty, site, tmp_path, new_database, mon
 )
 def test_lists_as_people_save_them(tmp_path, name, text):
     (tmp_path / name).write_text(text, newline="")
-    assert read_urls(tmp_path / name) == ["http://h/a,1.jpg", "http://h/b.jpg"]
+    assert list(read_urls(tmp_path / name)) == ["http://h/a,1.jpg", "http://h/b.jpg"]
 
 
 @pytest.mark.parametrize(
@@ -209,5 +218,5 @@ def test_lists_as_people_save_them(tmp_path, name, text):
 )
 def test_lines_with_no_url_are_reported(tmp_path, capsys, name, text):
     (tmp_path / name).write_text(text)
-    assert read_urls(tmp_path / name) == ["http://h/a.jpg"]
+    assert list(read_urls(tmp_path / name)) == ["http://h/a.jpg"]
     assert capsys.readouterr().err.endswith("URL: 2. The first is line 4.\n")

@@ -86,7 +86,7 @@ def test_any_word_is_found_in_its_place_with_no_file(words_on, monkeypatch):
         assert names([hit]) == [wanted] and match.word and 0 <= match.necessity <= match.possibility > 0.2
     (temple,) = words_on.search(relations="pagoda left of sky", top=1)
     assert names([temple]) == ["pagoda"] and temple.why.matches[0].box[0] < 0.2
-    assert names(words_on.search(relations="no cat"))[-1] == "cat"
+    assert names(words_on.search(relations="no Katze"))[-1] == "cat"
     assert "cat" not in words_on.state.library.labels
 
 
