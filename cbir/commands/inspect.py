@@ -1,6 +1,7 @@
 """Commands that say what a collection holds."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ import click
 
 import cbir
 
+from ..errors import NotFound
 from .choices import opened
 from .terminal import json_option, print_json, print_table, printable
 
@@ -67,8 +69,9 @@ def describe(file: str | None, photo: int | None, as_json: bool) -> None:
     """List an image's objects and regions, and their candidates."""
     image = chosen_image(file, photo)
     with cbir.Collection() as photos:
-        seen = photos.describe(image)
-        stored = photos.photo(image) if isinstance(image, int) else None
+        seen, stored = photos.describe(image), None
+        with suppress(NotFound):  # The deleted example of a saved search has regions, and no file.
+            stored = photos.photo(image) if isinstance(image, int) else None
     if as_json:
         print_json({"objects": seen.objects, "regions": seen.regions, "photo": stored})
         return

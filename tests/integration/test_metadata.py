@@ -141,3 +141,13 @@ def test_captions_beside_the_members_of_a_shard(empty, tmp_path):
 def test_pictures_that_are_served_carry_none_of_it(empty, album):
     (photo,) = empty.search(filters={"rating": 5})
     assert not any(mark in empty.thumbnail(photo.id) for mark in (b"Exif", b"xmpmeta", b"Canon"))
+
+
+def test_a_deleted_photo_that_a_saved_search_names_is_still_described(empty, album):
+    (photo,) = empty.search(filters={"keyword": "work"})
+    with empty.database.transaction() as session:
+        session.run("save_search", name="mine", page="/", query=json.dumps({"photo": photo.id}))
+    (album / "suit.jpg").unlink()
+    cli("ingest")
+    seen = cli_json("describe", "--photo", photo.id)
+    assert seen["regions"] and seen["photo"] is None
