@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
-from .analysis.boxes import overlap
+from .analysis.boxes import areas, overlap
 from .analysis.detections import Detections
 from .analysis.regions import Regions
 from .cataloguing import object_table
@@ -54,10 +54,10 @@ def box_scores(regions: Regions, photos: Sequence[Boxed], library: Library) -> d
         for row, photo in enumerate(batch):
             is_label = (table.labelled.photo == row) & table.labelled.facts["is_label"]
             for name, box in photo.boxes:
-                is_visible, at = (box[2:] - box[:2]).prod() >= VISIBLE, (names.index(name), start + row)
+                is_visible, at = areas(box) >= VISIBLE, (names.index(name), start + row)
                 shown[at] = 1 if is_visible else shown[at] or -1
                 fit = overlap(box[None], boxes(table.labelled.facts[is_label & (table.keys == keys[name])]))
-                counts[name] += is_visible
+                counts[name] += bool(is_visible)
                 found[name] += bool(is_visible and fit.max(initial=0) >= FITS)
     return {
         name: BoxScores(

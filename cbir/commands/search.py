@@ -106,7 +106,6 @@ def _copy(page: Page, folder: str, lowest: float | None) -> None:
 
 
 def _print_reading(page: Page, is_typed: bool) -> None:
-
     lines = [f"Understood: {page.understood.in_words()}"] * is_typed
     lines += [f"Ignored: {', '.join(page.ignored)}"] * bool(page.ignored)
     if page.results and all(hit.score < GOOD for hit in page.results):
@@ -116,7 +115,6 @@ def _print_reading(page: Page, is_typed: bool) -> None:
 
 
 def _print_hits(hits: list[Hit]) -> None:
-
     good, weak = (
         [
             (f"{hit.score:.3f}", hit.id, hit.path, _in_brief(hit))

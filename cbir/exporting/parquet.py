@@ -35,7 +35,7 @@ SCHEMA = pa.schema(
 
 def write_parquet(session: Session, library: Library, batches: Iterable[Batch], target: Path) -> int:
     photos = 0
-    # Vectors don't compress, and trying takes most of the time.
+    # A dictionary is no use for vectors, whose values hardly repeat.
     with target.open("wb") as file, ParquetWriter(file, SCHEMA, use_dictionary=False) as writer:
         for batch in batches:
             vectors = {kind: load_vectors(session, kind, batch.ids) for kind in SIZES}

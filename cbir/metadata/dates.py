@@ -11,9 +11,8 @@ IN_NAME = re.compile(
     r"(?<![0-9])((?:19|20)\d\d)([-_. ]?)([01]\d)\2([0-3]\d)"
     r"(?:(?:[-_ T.]| at )?([0-2]?\d)([-_.:h]?)([0-5]\d)(?:\6|m)([0-5]\d)(?:\d{3})?(?:\s([AP])M)?)?(?![0-9])"
 )
-RANDOM_NAME = re.compile(
-    r"[0-9a-f]{16}|[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-", re.IGNORECASE
-)  # A hash or a UUID.
+# A hash or a UUID.
+RANDOM_NAME = re.compile(r"[0-9a-f]{16}|[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-", re.IGNORECASE)
 
 
 def parse_date(written: str) -> datetime | None:
@@ -28,13 +27,14 @@ def parse_date(written: str) -> datetime | None:
 
 def date_in_name(name: str) -> datetime | None:
     """Only with the year first, since 01-02-2019 has two readings."""
+    if re.search(r"[a-f]", "".join(RANDOM_NAME.findall(name)), re.IGNORECASE):
+        return None
     for found in IN_NAME.finditer(name):
-        if not re.search(r"[a-f]", "".join(RANDOM_NAME.findall(name)), re.IGNORECASE):
-            with suppress(ValueError):
-                year, month, day, hour, minute, second = (int(found[n] or 0) for n in (1, 3, 4, 5, 7, 8))
-                hour = hour % 12 + 12 * (found[9] == "P") if found[9] else hour
-                if (date := datetime(year, month, day, hour, minute, second)).year <= datetime.now().year:
-                    return plausible(date)
+        with suppress(ValueError):
+            year, month, day, hour, minute, second = (int(found[n] or 0) for n in (1, 3, 4, 5, 7, 8))
+            hour = hour % 12 + 12 * (found[9] == "P") if found[9] else hour
+            if (date := datetime(year, month, day, hour, minute, second)).year <= datetime.now().year:
+                return plausible(date)
     return None
 
 

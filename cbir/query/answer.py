@@ -71,9 +71,8 @@ class Understood(msgspec.Struct, frozen=True):
     relations: list[Statement] = []
     text: str | None = None
     avoid: list[str] = []
-    fulltext: list[
-        str
-    ] = []  # Words that some photos' names, keywords or captions have. "-" starts one to shun.
+    # Words that some photos' names, keywords or captions have. "-" starts one to shun.
+    fulltext: list[str] = []
 
     def in_words(self) -> str:
         names = [one.label or one.colour or ("example" if one.like else "things") for one in self.sketch]

@@ -36,10 +36,7 @@ def with_whole_paths(query: Query) -> Query:
 
 def _tidied(key: str, value: Any, read: Callable[[Any], bytes] | None, depth: int) -> Any:
     """The value with plain types, and its keys and keywords in one spelling."""
-    is_pixels = key == "image" and (
-        hasattr(value, "getbands") or hasattr(value, "__array__")
-    )  # PIL, or an array.
-    if read and (is_pixels or (key == "image" and isinstance(value, str | os.PathLike))):
+    if key == "image" and read and _can_be_read(value):
         return read(value)
     if depth < 0:
         return value
@@ -67,3 +64,8 @@ def _tidied(key: str, value: Any, read: Callable[[Any], bytes] | None, depth: in
     if key in ("taken", "size", "rating"):
         return str(value).strip().lower()
     return folded(value) if key in KEYWORDS and isinstance(value, str) else value
+
+
+def _can_be_read(image: object) -> bool:
+    """Whether it is a path, a PIL image or an array."""
+    return isinstance(image, str | os.PathLike) or hasattr(image, "getbands") or hasattr(image, "__array__")

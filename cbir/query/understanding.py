@@ -154,15 +154,8 @@ class Understanding:
             is_word = (token.tag in ("name", "word") or is_year) and 1 < len(token.text) <= LONGEST_WORD
             if is_word and at not in barred and self._is_named(token.text):
                 self._fulltext.append("-" * (at in reading.negated) + token.text)
-                used |= {
-                    at,
-                    *(
-                        place
-                        for one in reading.mentions
-                        if one.start <= at < one.stop
-                        for place in one.used & reading.negated
-                    ),
-                }
+                around = (one for one in reading.mentions if one.start <= at < one.stop)
+                used.update([at], *(one.used & reading.negated for one in around))
         return used
 
     def _is_object(self, mention: Mention, reading: Reading) -> bool:

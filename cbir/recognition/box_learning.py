@@ -17,9 +17,8 @@ from .names import folded
 FITS = 0.5  # The overlap from which a detection is of a box, as Pascal VOC has it.
 CLEAR = 0.3  # A detection that has less than this of its area in a kind's boxes is not of that kind.
 FOUND = 0.3  # A kind gets a detector if this share of its boxes are detected. If not, regions suit it better.
-STIFFNESS = (
-    1.0  # A set has more mistakes than a few marks have, so the numbers are held nearer to where they were.
-)
+# A set has more mistakes than a few marks have, so the numbers are held nearer to where they were.
+STIFFNESS = 1.0
 
 
 @dataclass(frozen=True)

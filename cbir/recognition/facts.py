@@ -87,6 +87,10 @@ def members(bits: Array, capacity: int) -> Array:
     )
 
 
+def atom_numbers(bits: int) -> list[int]:
+    return [bit for bit in range(bits.bit_length()) if bits >> bit & 1]
+
+
 def merged(first: Objects, second: Objects) -> tuple[Objects, Array]:
     """The rows of both, by photo and with the first's before the second's; and where each came from."""
     photo = np.concatenate([first.photo, second.photo])

@@ -26,9 +26,8 @@ class Labelled:
     data: bytes  # The image file.
     mask: Array  # Numbers into `names`, over the upright photo. 0 is not scored.
     names: tuple[str, ...]
-    is_instances: bool = (
-        False  # Each value is one object, so names may repeat. All of those classes are marked.
-    )
+    # Each value is one object, so names may repeat. All objects of those classes are marked.
+    is_instances: bool = False
 
     @property
     def boxes(self) -> list[tuple[str, Array]]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..analysis.boxes import overlap
 from ..arrays import Array
-from .facts import FRACTIONS, Objects, members, merged, quantise
+from .facts import FRACTIONS, Objects, atom_numbers, members, merged, quantise
 from .grouping import distinct
 from .library import Library
 from .objects import RegionGroups
@@ -54,7 +54,7 @@ class Listed:
                 library.name(pattern),
                 box,
                 number - 1 if number else None,
-                [n for n in range(bits.bit_length()) if bits >> n & 1],
+                atom_numbers(bits),
                 *pair,
             )
             for pattern, box, number, bits, pair in zip(*(column.tolist() for column in columns), strict=True)

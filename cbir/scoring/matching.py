@@ -17,6 +17,7 @@ from ..recognition.facts import (
     FRACTIONS,
     SALIENCES,
     Objects,
+    atom_numbers,
     boxes,
     facts_type,
     quantise,
@@ -138,7 +139,7 @@ class Scorer:
             strict=True,
         ):
             p, n, fit, place, *box = row
-            regions = [bit for bit in range(atoms.bit_length()) if atoms >> bit & 1]
+            regions = atom_numbers(atoms)
             values = round(1 - p, 3), p, n, round(hesitation(p, n), 3), fit, place if is_placed else None
             source = sought.is_word, detection - 1 if detection else None
             matches[photo] = Match(number, sought.name, sought.need, regions, box, *values, *source)
