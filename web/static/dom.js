@@ -22,12 +22,14 @@ export const button = (text, onclick, attributes = {}) => html("button", { type:
 // The second click of a double click would land on whatever has taken the first one's place.
 export const once = (run) => (event) => event.detail > 1 || run(event);
 
+export const ARROW_STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+
 // The buttons in a group share one tab stop, and the arrow keys move among them.
 export function roving(group) {
   const buttons = () => [...group.querySelectorAll("button")];
   const rest = (on) => buttons().forEach((one) => (one.tabIndex = one === on ? 0 : -1));
   group.onkeydown = (event) => {
-    const by = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
+    const by = ARROW_STEPS[event.key];
     if (!by || !event.target.matches("button")) return;
     event.preventDefault();
     const next = buttons()[buttons().indexOf(event.target) + by] ?? event.target;

@@ -1,11 +1,10 @@
 // A picture on which to click a thing or regions, or drag a box.
 
 import { pictureOf } from "./api.js";
-import { boxAround, html, percent, placeIn, rounded, svg } from "./dom.js";
+import { ARROW_STEPS, boxAround, html, percent, placeIn, rounded, svg } from "./dom.js";
 import { outline, polygon } from "./outlines.js";
 
 const DRAG = 0.04; // A pointer that moves less than this has clicked.
-const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }; // The outlines share one tab stop.
 const belief = ({ candidates }) => candidates[0]?.possibility ?? 0;
 
 // `part` holds the photo or image, and any regions or box. `onPick` gets {regions} or {box}.
@@ -15,7 +14,7 @@ export function picker(part, { objects, regions, region_map: map, width, height 
   function shape(d, { label, area }, choose) {
     const name = `${label ?? "unknown"}, ${percent(area)} of the photo`;
     const onkeydown = (event) => {
-      const by = STEPS[event.key];
+      const by = ARROW_STEPS[event.key]; // The outlines share one tab stop.
       if (!by && event.key !== " " && event.key !== "Enter") return;
       event.preventDefault();
       if (by) stops.at((stops.indexOf(event.target) + by) % stops.length).focus();

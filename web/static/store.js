@@ -2,8 +2,8 @@
 
 import { addressOf, queryHere } from "./address.js";
 
-const CLUES = ["examples", "sketch", "relations", "text", "avoid", "fulltext", "right", "wrong"];
 const READ = ["sketch", "relations", "text", "avoid", "fulltext"];
+const CLUES = ["examples", ...READ, "right", "wrong"];
 const path = location.pathname === "/pattern" ? "/pattern" : "/";
 const listeners = [];
 const edited = [];
