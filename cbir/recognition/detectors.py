@@ -14,7 +14,7 @@ from ..models.siglip import WIDTH as TEXT_WIDTH
 from .pattern import Detector, Scale
 
 # Chosen on COCO's training photos, for labels that are right 85 times in 100.
-BACKING = 35.0  # Log-odds for each unit of a name's cosine with a photo...
+BACKING = 55.0  # Log-odds for each unit of a name's cosine with a photo...
 EVEN = 0.06  # ...above this, once half of its cosine with the mean photo is taken off.
 
 
@@ -47,6 +47,7 @@ class Detectors:
     directions: Array  # (patterns, WIDTH)
     biases: Array
     texts: Array  # (patterns, 768): unit vectors, or zeros for a pattern that wasn't learnt from its name.
+    is_zero_shot: Array
 
     @classmethod
     def of(cls, detectors: Sequence[Detector]) -> Detectors:
@@ -58,6 +59,7 @@ class Detectors:
             unit(vectors) * (2 / softness)[:, None],
             (midpoint - 2) / softness,
             unit(texts.reshape(-1, TEXT_WIDTH)),
+            np.array([one.zero_shot for one in detectors], bool),
         )
 
     def own_odds(self, embeddings: Array) -> Array:

@@ -38,4 +38,4 @@ def fitted_detector(
 
     change = minimize(loss, np.zeros(inputs.shape[1]), jac=True, method="L-BFGS-B").x
     new = detector_of(prior.directions[0] + change, float(prior.biases[0]))
-    return replace(old, vector=new.vector, scale=new.scale) if old else new
+    return replace(old, vector=new.vector, scale=new.scale, zero_shot=False) if old else new

@@ -31,10 +31,10 @@ class Detector(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     vector: bytes  # A unit vector of little-endian float16.
     scale: Scale
-    text: bytes = (
-        b""  # The name's text embedding, of int8. With words on, it is held against the whole photo.
-    )
+    # The name's text embedding, of int8. With words on, it is held against the whole photo.
+    text: bytes = b""
     alone: bool = True  # Whether the pattern's regions make no objects in a photo that has detections.
+    zero_shot: bool = False  # It was made from its name, and has seen no example.
 
 
 class Inherited(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -5,24 +5,37 @@ from functools import cache
 from itertools import islice
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..arrays import Array, unit
 from .detectors import Detectors, detector_of, word_numbers
 from .library import Library
 from .names import stem
 from .pattern import Pattern
+from .starter import starter_library
 
 NEIGHBOURS = 8  # The names nearest a word in meaning, which say what it is a kind of...
 PARENT_SHARE = 0.75  # ...if this share of them are.
 NAMES_OFFERED = 3
+# A zero-shot prototype can't tell a quiche from a pizza, so the photo's image embedding must confirm the word.
+# Chosen on what 358 words find among COCO's training photos, model-labelled.
+LEEWAY = 0.002  # In cosines: how far it may fall behind the everyday name that suits the photo best.
+CONFIRMABLE = 0.5  # The possibility that a detection needs as well.
+UNCONFIRMED = 0.15  # Otherwise it keeps this share of its possibility: enough to rank it, but not to be a label.
 
 
 def word_pattern(word: str, text: Array) -> Pattern:
     numbers = word_numbers()
     mapped, (slope, bias) = unit(text - numbers.mean_text) @ numbers.from_text, numbers.line
-    return Pattern(
-        word, origin="word", detector=detector_of(slope * unit(mapped[1:]), bias + mapped[0], text)
-    )
+    detector = detector_of(slope * unit(mapped[1:]), bias + mapped[0], text)
+    return Pattern(word, origin="word", detector=replace(detector, zero_shot=True))
+
+
+def fits_best(image_embeddings: Array, texts: Array) -> Array:
+    """(photos, texts): whether each describes each photo as well as any everyday name does."""
+    rivals = np.vstack([starter_library("dinov2").detectors.texts, word_numbers().spare_texts])
+    best = (image_embeddings @ rivals.T).max(axis=1, keepdims=True)
+    return np.asarray((image_embeddings @ texts.T >= best - LEEWAY) & (best > 0))
 
 
 def likely_parent(word: Pattern, library: Library) -> str | None:
