@@ -133,7 +133,10 @@ def _checked(written: Written, averages: Array) -> Pattern:
         )
     if appearance := written.appearance:
         size = 2 * Recipe(appearance.encoder).width
-        if len(appearance.vector) != size or not np.isfinite(np.frombuffer(appearance.vector, "<f2")).all():
+        is_sized = len(appearance.vector) == size and len(appearance.typicality) in (0, size + 2)
+        if not (
+            is_sized and np.isfinite(np.frombuffer(appearance.vector + appearance.typicality, "<f2")).all()
+        ):
             raise BadInput(f"The appearance vector of the pattern {name!r} is damaged. Export it again.")
     elif (
         (features or not written.detector) and not written.scale and not any(w for _, w in features.values())

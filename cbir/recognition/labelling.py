@@ -8,7 +8,8 @@ from ..analysis.regions import Regions
 from ..arrays import Array
 from .candidates import KEPT, best_candidates
 from .library import Library
-from .refinement import UNKNOWN_BELOW, refine
+from .refinement import refine
+from .typicality import UNKNOWN_BELOW, known_odds
 
 FAINTEST = 0.02  # A pattern less possible than this is no candidate.
 SPECIFIC = 0.7  # A kind this possible takes the label from its parent, which is then true as well.
@@ -37,11 +38,12 @@ def label(regions: Regions, library: Library) -> Array:
     if not len(library.regional):
         return labels
     rows, possibility, necessity = candidates(regions, library)
-    choice, labels["consistency"] = refine(regions, rows, possibility, library)
+    known = known_odds(regions, rows, possibility, library)
+    choice, labels["consistency"] = refine(regions, rows, possibility, known, library)
 
     ids = library.ids[rows] * (possibility > 0)
     labels["pattern"], labels["possibility"], labels["necessity"] = ids, possibility, necessity
-    labels["before"] = ids[..., 0] * (possibility[..., 0] >= UNKNOWN_BELOW[library.method.recogniser])
+    labels["before"] = ids[..., 0] * (known >= 0)
     choice = _narrowed(choice, rows, possibility, library)
     labels["label"] = np.take_along_axis(np.pad(ids, ((0, 0), (0, 0), (0, 1))), choice[..., None], 2)[..., 0]
     return labels

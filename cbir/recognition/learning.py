@@ -19,6 +19,7 @@ from .names import folded
 from .pattern import Origin, fitted_patterns
 from .relations import area_weighted, region_degrees
 from .rules import learn_rules
+from .typicality import fit_typicality
 
 CLEAR = 0.9  # A region with this much of its area outside all of a photo's objects is none of their kinds.
 FINE_BALANCE = 0.45  # Fine detail is chosen for small things, so rare kinds count for more there.
@@ -80,6 +81,7 @@ def learn_patterns(library: Library, evidence: Evidence, origin: Origin) -> Libr
     features, embeddings = evidence.regions.features[used], evidence.regions.embeddings[used]
     shares = evidence.shares[used]
     exempt = np.zeros(shares[:, 1:].shape, bool) if evidence.exempt is None else evidence.exempt[used]
+    typicality = None
     # A few regions are too few to calibrate an SVM on.
     if method.recogniser == "svm" and origin != "regions":
         from .svm import fit_svms
@@ -93,7 +95,12 @@ def learn_patterns(library: Library, evidence: Evidence, origin: Origin) -> Libr
             # A few regions say nothing of where a thing can be, or how large.
             features[:, SURFACE.stop :] = 0
         prototypes = fit(features * uses_named, embeddings * uses_embeddings, shares, exempt, rivals, balance)
-    return library.with_patterns(fitted_patterns(evidence.names, prototypes, library.encoder, origin))
+        # Where regions of no kind are shown, or no model describes them, possibility alone says what is unknown.
+        if origin == "set" and library.encoder == "dinov2" and not shares[:, 0].any():
+            typicality = fit_typicality(embeddings, shares[:, 1:])
+    return library.with_patterns(
+        fitted_patterns(evidence.names, prototypes, library.encoder, origin, typicality)
+    )
 
 
 def best_rivals(library: Library, names: Sequence[str], features: Array, embeddings: Array) -> Array:

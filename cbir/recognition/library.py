@@ -246,6 +246,15 @@ class Library(msgspec.Struct, frozen=True, dict=True):
         usable = (p for p in patterns if not p.appearance or p.appearance.encoder == self.encoder)
         return beside_fitted(prototypes) if any(p.scale for p in usable) else prototypes
 
+    @cached_property
+    def typicality(self) -> Array:
+        """(patterns, width + 1): the directions and biases of typicality.py, or zeros."""
+        lines = np.zeros((len(self.patterns), Recipe(self.encoder).width + 1), np.float32)
+        for row in self.regional:
+            if (held := self.patterns[row].appearance) and held.typicality and held.encoder == self.encoder:
+                lines[row] = np.frombuffer(held.typicality, "<f2")
+        return lines
+
     def with_patterns(self, patterns: Iterable[Pattern]) -> Library:
         """Add patterns. Each takes the place, the id and the kinds of one with the same name.
 

@@ -7,6 +7,7 @@ import msgspec
 
 from ..analysis.features import NAMES
 from ..analysis.recipe import Encoder
+from ..arrays import Array
 from .distance import Prototypes
 from .rules import Rule
 
@@ -14,11 +15,12 @@ Origin = Literal["starter", "set", "regions", "word", "file"]
 Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
-class Appearance(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Appearance(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     # A pattern's prototype region embedding. Stored libraries and pattern files know it by this name.
     encoder: Encoder
     weight: Fraction
     vector: bytes  # A unit vector of little-endian float16.
+    typicality: bytes = b""  # For a kind from a set of masks: a direction and a bias, likewise.
 
 
 class Scale(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -70,7 +72,9 @@ class Pattern(msgspec.Struct, frozen=True, omit_defaults=True):
         return bool(self.features or self.appearance or self.scale or not self.detector)
 
 
-def fitted_patterns(names: Sequence[str], fit: Prototypes, encoder: Encoder, origin: Origin) -> list[Pattern]:
+def fitted_patterns(
+    names: Sequence[str], fit: Prototypes, encoder: Encoder, origin: Origin, typicality: Array | None = None
+) -> list[Pattern]:
     """Each row of a fit as a pattern."""
 
     def short(number: float) -> float:
@@ -81,9 +85,10 @@ def fitted_patterns(names: Sequence[str], fit: Prototypes, encoder: Encoder, ori
         named = zip(NAMES, fit.values[row], fit.weights[row], strict=True)
         features = {feature: (short(value), short(weight)) for feature, value, weight in named if weight > 0}
         weight = short(fit.appearance_weight[row])
-        appearance = (
-            Appearance(encoder, weight, fit.appearance[row].astype("<f2").tobytes()) if weight else None
+        vectors = (
+            one[row].astype("<f2").tobytes() for one in (fit.appearance, typicality) if one is not None
         )
+        appearance = Appearance(encoder, weight, *vectors) if weight else None
         scale = Scale(short(fit.midpoint[row]), short(fit.softness[row]))
         patterns.append(Pattern(name, origin=origin, features=features, appearance=appearance, scale=scale))
     return patterns

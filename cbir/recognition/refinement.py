@@ -12,10 +12,8 @@ from .consistency import agreement, maximise, pair_scores
 from .library import Library
 from .relations import area_weighted, region_degrees, skyline_degrees
 from .rules import skyline_tables
+from .typicality import UNKNOWN_BELOW
 
-# Below this possibility a region is far from every pattern. The SVM's is Millet's. The other gave
-# the fewest unknown regions of taught kinds, among those that leave most of an untaught thing unknown.
-UNKNOWN_BELOW = {"patterns": 0.35, "svm": 0.3}
 LARGE = 0.05  # Millet's: only regions above this share of the photo are reasoned about.
 TIE = 1e-3  # Small enough to decide only among equal sums, where the most possible hypothesis wins.
 
@@ -33,15 +31,18 @@ LARGE_REGION_BIAS = {"patterns": 0.0, "svm": -0.8}
 FLOOR = 0.1  # No support makes a label of a candidate less possible than this.
 
 
-def refine(regions: Regions, rows: Array, possibility: Array, library: Library) -> tuple[Array, Array]:
-    """Each region's chosen hypothesis, and each candidate's consistency with the rest, in [−1, 1]."""
-    choice = np.where(
-        possibility[..., 0] >= UNKNOWN_BELOW[library.method.recogniser], 0, possibility.shape[2]
-    )
+def refine(
+    regions: Regions, rows: Array, possibility: Array, known: Array, library: Library
+) -> tuple[Array, Array]:
+    """Each region's chosen hypothesis, and each candidate's consistency with the rest, in [−1, 1].
+
+    `known` holds the log-odds that each region is of a known kind.
+    """
+    choice = np.where(known >= 0, 0, possibility.shape[2])
     if library.method.refinement == "none":
         return choice, np.zeros_like(possibility)
     if library.method.refinement == "learnt":
-        return _by_learnt_rules(regions, rows, possibility, library)
+        return _by_learnt_rules(regions, rows, possibility, known[..., None], library)
     return _by_skyline(regions, rows, possibility, library, choice)
 
 
@@ -61,7 +62,7 @@ def _by_skyline(
 
 
 def _by_learnt_rules(
-    regions: Regions, rows: Array, possibility: Array, library: Library
+    regions: Regions, rows: Array, possibility: Array, known: Array, library: Library
 ) -> tuple[Array, Array]:
     """A hypothesis scores its own log-odds too, so that rules tip close calls and don't overrule sure ones."""
     area, odds = regions.area[..., None], log_odds(possibility)
@@ -72,8 +73,7 @@ def _by_learnt_rules(
     np.einsum("pii->pi", attention)[...] = 0
     attention /= np.maximum(attention.sum(axis=2, keepdims=True), 1e-9)
     # The parts of one thing are known or unknown together, and mostly of one kind.
-    known = odds[..., :1] + attention @ odds[..., :1].clip(-SURE, SURE)
-    known -= log_odds(UNKNOWN_BELOW[library.method.recogniser])
+    known = known + attention @ (known + log_odds(UNKNOWN_BELOW[library.method.recogniser])).clip(-SURE, SURE)
     votes = (rows[:, :, None] == rows[:, None, :, :1]) * possibility[:, None, :, :1]
     support = (attention[:, :, None] @ votes)[:, :, 0]
     elsewhere = (regions.area[:, None, None] @ votes)[:, :, 0] - area * possibility * (rows == rows[..., :1])

@@ -19,6 +19,7 @@ from cbir.recognition.pattern import Pattern
 from cbir.recognition.refinement import refine
 from cbir.recognition.relations import area_weighted, region_degrees, skyline_degrees
 from cbir.recognition.rules import INSIDE, Rule, Rules, learn_rules, skyline_tables
+from cbir.recognition.typicality import known_odds
 
 KINDS = ["sky", "snow", "buildings", "ground", "trees", "grass", "water", "tiger"]
 seeds = st.integers(0, 2**32)
@@ -34,7 +35,7 @@ def three_regions(above):
     features = np.zeros((3, len(NAMES)))
     features[:, AREA] = 1 / 3
     side = (1 - above - above.T) / 2
-    return Regions.pack(3, features, np.eye(3), above, side, np.zeros((3, 3)))
+    return Regions.pack(3, features, np.eye(3, 384), above, side, np.zeros((3, 3)))
 
 
 def hypotheses(*regions):
@@ -47,7 +48,7 @@ def hypotheses(*regions):
 
 def refined(regions, known, *candidates):
     rows, possibility = hypotheses(*candidates)
-    choice, _ = refine(regions, rows, possibility, known)
+    choice, _ = refine(regions, rows, possibility, known_odds(regions, rows, possibility, known), known)
     return [KINDS[rows[0, number, pick]] if pick < 3 else None for number, pick in enumerate(choice[0])]
 
 
