@@ -21,10 +21,10 @@ SLOTS, PROPOSALS = 250, 44  # The slots of most objectness, and how many of thei
 SAME = 0.6  # Two boxes that overlap by more are of one thing.
 SMALL = 0.015  # Of the photo. A smaller box counts for less, as people seldom recall it.
 REPEATED = 1.5  # A box loses this much of its rank for overlapping a better one of the same kind.
-FAINTEST = 0.06  # In objectness.
-SPARSEST = (
-    0.2  # Of its box. Outlines were learnt from things, so a wall gets a sparser one, and takes its box.
-)
+ALIKE = 0.6  # From this cosine of their embeddings, two things begin to count as of one kind.
+FAINTEST = 0.002  # In rank.
+# Of its box. Outlines were learnt from things, so a wall gets a sparser one, and takes its box.
+SPARSEST = 0.2
 # A pixel's weight grows with its squared chroma, since a red bus is red whatever its windows and wheels.
 VIVID = 10.0  # Chosen on the colours that captions of training photos give to things.
 THINNEST = 0.01  # Of the photo's side.
@@ -140,10 +140,15 @@ def _prominence(boxes: Array) -> Array:
 
 
 def _ranks(boxes: Array, objectness: Array, embeddings: Array) -> Array:
-    """Soft non-maximum suppression, in which a rider doesn't suppress the horse."""
-    rank = objectness * _prominence(boxes)
-    repeats = overlap(boxes, boxes) * (embeddings @ embeddings.T) * (rank > rank[:, None])
-    return np.asarray(rank * (1 - REPEATED * repeats.max(axis=1, initial=0)))
+    """Soft non-maximum suppression, in which a rider doesn't suppress the horse.
+
+    Places are few, so the nth thing of a kind has an nth of its rank: the one fork goes before the sixth orange.
+    """
+    rank, cosines = objectness * _prominence(boxes), embeddings @ embeddings.T
+    repeats = overlap(boxes, boxes) * cosines * (rank > rank[:, None])
+    rank = rank * (1 - REPEATED * repeats.max(axis=1, initial=0))
+    ahead = ((cosines - ALIKE) / (1 - ALIKE)).clip(min=0) * (rank > rank[:, None])
+    return np.asarray(rank / (1 + ahead.sum(axis=1)))
 
 
 def _name(traits: Array, photo: Array) -> tuple[Array, Array]:

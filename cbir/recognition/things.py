@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..analysis.boxes import areas, intersections, overlap
+from ..analysis.boxes import areas, intersections, nested, overlap
 from ..analysis.detections import Detections
 from ..analysis.regions import Regions
 from ..arrays import Array, log_odds
@@ -17,6 +17,7 @@ from .naming import Names
 
 # These shape what is stored, so a change needs a migration. They were chosen on sketches of training photos.
 MOST_HYPOTHESES = 145  # For a photo, so that its objects fit one page of the database.
+AGAIN = 0.1  # In choosing those, the worth of another box of a thing that has a better one for the label.
 SALIENT = (0.01, 0.35)  # The areas of boxes, from one that nobody draws to one that everybody does.
 WITHIN = 0.7  # A box with this share of its area in another is a part of that.
 
@@ -105,7 +106,9 @@ class Things:
         better = (rivals[group] - possibility[:, None]).clip(min=0)
         found["cut"] = quantise((2 * self._within[at] * better).max(axis=1), FRACTIONS)
         # A label's best detection is worth keeping even if it is unlikely, since a sketch may ask for just that.
-        worth = np.where(found["is_label"], np.inf, possibility / (1 + (better > 0).sum(axis=1)))
+        is_again = (nested(self._detections.boxes)[at] & (better > 0)).any(axis=1)
+        worth = possibility / (1 + (better > 0).sum(axis=1)) ** 2 * np.where(is_again, AGAIN, 1)
+        worth[found["is_label"]] = np.inf
         order = np.lexsort((-worth, photo))
         rank = np.arange(len(order)) - np.searchsorted(photo, photo)
         kept = np.sort(order[(rank < MOST_HYPOTHESES) | found["is_label"][order]])

@@ -10,6 +10,7 @@ from pictures import SAMPLES, encoded, sample
 from cbir.analysis.analyse import analyse
 from cbir.analysis.boxes import distinct_boxes, overlap
 from cbir.analysis.detections import MOST, WIDTH, Detections
+from cbir.analysis.detector import best_detections
 from cbir.analysis.recipe import Recipe
 from cbir.arrays import sigmoid, unit
 from cbir.cataloguing import object_table
@@ -45,6 +46,32 @@ def test_suppression_keeps_the_best_and_leaves_no_box_unaccounted_for(seed):
     repeats = overlap(boxes, boxes[kept]) > 0.3
     assert (repeats[kept] == np.eye(len(kept))).all()
     assert (repeats & (scores[kept] >= scores[:, None])).any(axis=1).all()
+
+
+def test_the_one_fork_is_kept_before_the_sixth_orange():
+    corners = np.indices((6, 6)).reshape(2, -1).T / 6
+    boxes, objectness, embeddings = (
+        np.hstack([corners, corners + 1 / 6]),
+        np.linspace(0.9, 0.8, 36),
+        np.zeros((36, 2)),
+    )
+    embeddings[:-1, 0], embeddings[-1, 1], objectness[-1] = 1, 1, 0.16
+    assert list(best_detections(boxes, objectness, embeddings)) == [0, 1, 2, 3, 4, 5, 35, *range(6, MOST - 1)]
+
+
+def test_a_zero_shot_pattern_is_a_label_only_where_it_suits_the_photo_as_well_as_any_name(scenes):
+    cat, dog = (LIBRARY.pattern(name) for name in ("cat", "dog"))
+    word = Pattern("moggy", origin="word", detector=replace(cat.detector, zero_shot=True))
+    library, photo = Library("dinov2").with_patterns([word]), list(SAMPLES).index("cat")
+    own, other = Detectors.of([cat.detector, dog.detector]).texts
+
+    def best(embedding):
+        names = recognise(scenes.regions, scenes.detections, np.tile(embedding, (7, 1)), library).names
+        return names.possibility[photo].max(), names.is_label[photo].any()
+
+    assert best(0.12 * own) == (pytest.approx(1, abs=0.2), True)
+    for embedding in 0.12 * other, 0 * own:
+        assert best(embedding) == (pytest.approx(0.1, abs=0.05), False)
 
 
 def test_detections_come_back_from_their_bytes(analyses):
