@@ -15,6 +15,7 @@ from detector.photos import cached
 from detector.shipping import ship_names
 from detector.targets import targets
 from detector.teachers import owl_boxes, siglip_images, siglip_texts
+from detector.tuning import tune_namer
 from detector.views import views
 
 if __name__ == "__main__":
@@ -24,3 +25,4 @@ if __name__ == "__main__":
     proposals()
     ship_names(*cached("namer", fit_namer))
     fit_adapter()
+    tune_namer()

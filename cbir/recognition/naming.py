@@ -16,7 +16,7 @@ from .words import CONFIRMABLE, UNCONFIRMED, fits_best
 KEPT = 14  # Candidates for each detection. Several are kin, as a dog, a terrier and a puppy are.
 FAINTEST = 0.005  # A pattern less possible than this is no candidate.
 # These were chosen on photos that a trial of the detector's training left out.
-LABELLED = 0.17  # A candidate is a label when the mean of its possibility and its necessity reaches this...
+LABELLED = 0.13  # A candidate is a label when the mean of its possibility and its necessity reaches this...
 RULE_WEIGHT = 0.05  # ...after it has lost up to this much to the rules.
 SHOWN = 0.15  # A detection with no label is still offered to users, if a candidate is this possible.
 NARROWER = 1.4  # A kind is shown in place of its parent, unless that is this much surer.
@@ -106,7 +106,9 @@ def detection_candidates(
     added = np.broadcast_to(backing, (len(rows), own.shape[1]))[photo[one], pattern]
     near = sigmoid(blended(own[one, pattern], detections.objectness[photo, place][one], added))
     if detectors.is_zero_shot.any():
-        is_confirmed = fits_best(image_embeddings, detectors.texts)[photo[one], pattern] & (near >= CONFIRMABLE)
+        is_confirmed = fits_best(image_embeddings, detectors.texts)[photo[one], pattern] & (
+            near >= CONFIRMABLE
+        )
         near[detectors.is_zero_shot[pattern] & ~is_confirmed] *= UNCONFIRMED
     order = np.lexsort((-near, one))
     one, pattern, near = one[order], pattern[order], near[order]

@@ -1,12 +1,9 @@
 """Train the adapter, which turns OWL-ViT's tokens into detections that the shipped names can be compared with."""
 
-import gzip
 from functools import cache
 
-import msgspec
 import numpy as np
 import torch
-from public_photos import STARTER
 from torch import nn
 from torch.nn import functional as F
 
@@ -15,9 +12,9 @@ from cbir.analysis.detections import WIDTH
 from cbir.analysis.detector import valid_boxes
 from cbir.analysis.second_look import adapter_inputs
 from cbir.recognition.detectors import Detectors
-from cbir.recognition.library import Library
 
 from .photos import COCO, PATHS, VOC, cached, on_all_cores
+from .shipping import shipped_vocabulary
 from .targets import commonness, fit_blend, fit_box_correction, name_scores, owl_clues
 from .teachers import BOXES, owl_texts, ranked_tokens
 from .training import in_half, ship, train
@@ -37,9 +34,7 @@ def _tokens(path):
 
 @cache
 def _shipped():
-    library = msgspec.json.decode(
-        gzip.decompress((STARTER / "vocabulary.json.gz").read_bytes()), type=Library
-    )
+    library = shipped_vocabulary()
     return [ROW[one.name] for one in library.patterns], Detectors.of(
         [one.detector for one in library.patterns]
     )

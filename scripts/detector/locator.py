@@ -57,7 +57,7 @@ class Locator(nn.Module):
     def forward(self, batch):
         """The losses of boxes, objectness and outlines, for views of one shape."""
         grid = batch[0].layers.shape[:2]
-        x = torch.from_numpy(np.stack([view.layers for view in batch])).flatten(1, 2).bfloat16() * STEP
+        x = torch.from_numpy(np.stack([view.layers for view in batch])).flatten(1, 2) * STEP
         with in_half():
             x = self.patch(x) + self.position(torch.from_numpy(positions(*grid)))
             for layer in self.layers:

@@ -24,12 +24,16 @@ FROM_TEXT = 0.15  # The share of names that, at each step, have only what their 
 NOISE = 0.15  # The share of the traits that is dropped.
 
 
+def target_fits(proposed, boxes, scores):
+    """(proposals, 1 + boxes): how likely each is of each thing. The first row and column, the whole view's, are 0."""
+    return np.pad(((overlap(proposed[1:], boxes) - 0.3) / 0.4).clip(0, 1) * scores, (1, 0))
+
+
 def _proposals(number):
     """A view's traits; for each, the target's row that it fits best; and its probability by that."""
     view = views()[number]
     found, (boxes, scores) = propose(view.layers * np.float32(STEP)), in_view(view)
-    fits = np.pad(((overlap(found.boxes, boxes) - 0.3) / 0.4).clip(0, 1) * scores, ((0, 0), (1, 0)))
-    fits[0] = 0
+    fits = target_fits(found.boxes, boxes, scores)
     fits[0, 0] = targets()[view.photo].scores[0]
     return (
         as_bytes(found.traits),
@@ -59,8 +63,23 @@ class Namer(nn.Module):
         super().__init__()
         self.traits, self.photo = nn.Linear(traits, HIDDEN), nn.Linear(384, HIDDEN, False)
         self.out, self.skip = nn.Linear(HIDDEN, 1 + WIDTH), nn.Linear(384, WIDTH, False)
-        # What follows serves the training, and is no part of the detector.
-        texts = siglip_texts()
+
+    def forward(self, traits, tokens):
+        """From bytes, to each proposal's log-odds of fitting a thing, and its embedding."""
+        traits = traits * STEP
+        if self.training:
+            traits *= (torch.rand(32, traits.shape[1]) > NOISE).repeat(len(traits) // 32, 1) / (1 - NOISE)
+        with in_half():
+            output = self.out(F.relu(self.traits(traits) + self.photo(tokens * STEP))).float()
+            return output[:, 0], F.normalize(output[:, 1:] + self.skip(traits[:, :384]), dim=1)
+
+
+class Distillation(nn.Module):
+    """A namer with what it is trained against: the names' prototypes, and OWL-ViT's embeddings."""
+
+    def __init__(self, traits):
+        super().__init__()
+        self.namer, texts = Namer(traits), siglip_texts()
         self.texts = torch.from_numpy(unit(texts - texts.mean(axis=0)))
         self.from_text, self.own = nn.Linear(768, WIDTH, False), nn.Parameter(torch.zeros(len(texts), WIDTH))
         self.bias, self.slope = nn.Parameter(torch.zeros(len(texts))), nn.Parameter(torch.tensor(2.8))
@@ -75,15 +94,12 @@ class Namer(nn.Module):
     def forward(self, batch):
         """The losses of objectness, on the second half of the rows; and of names and embeddings, on the first."""
         traits, tokens, objectness, names, directions = batch
-        kept = (torch.rand(32, traits.shape[1]) > NOISE).repeat(len(traits) // 32, 1)
+        fits, embeddings = self.namer(traits, tokens)
         with in_half():
-            traits = traits.bfloat16() * kept * (STEP / (1 - NOISE))
-            output = self.out(F.relu(self.traits(traits) + self.photo(tokens.bfloat16() * STEP))).float()
-            embeddings = F.normalize(output[:BATCH, 1:] + self.skip(traits[:BATCH, :384]), dim=1)
-            odds = self.odds(embeddings, torch.rand(len(self.own), 1) > FROM_TEXT)
-            imitated = F.normalize(self.to_owl(embeddings).float(), dim=1)
+            odds = self.odds(embeddings[:BATCH], torch.rand(len(self.own), 1) > FROM_TEXT)
+            imitated = F.normalize(self.to_owl(embeddings[:BATCH]).float(), dim=1)
         losses = [
-            8 * F.binary_cross_entropy_with_logits(output[BATCH:, 0], objectness),
+            8 * F.binary_cross_entropy_with_logits(fits[BATCH:], objectness),
             F.binary_cross_entropy_with_logits(odds, names / 255, reduction="sum") / (8 * BATCH),
             4 * (1 - (imitated * directions).sum(1).mean()),
         ]
@@ -114,7 +130,6 @@ def _batches():
 def fit_namer():
     """Ships the weights, and returns the names' prototypes, their biases and their one slope."""
     torch.manual_seed(0)
-    model = train(Namer(proposals()[3].shape[1]), _batches(), STEPS, RATE, 0.1)
-    parts = "traits.", "photo.", "out.", "skip."
-    ship("namer", {name: one for name, one in model.state_dict().items() if name.startswith(parts)})
+    model = train(Distillation(proposals()[3].shape[1]), _batches(), STEPS, RATE, 0.1)
+    ship("namer", model.namer.state_dict())
     return model.prototypes().numpy(), model.bias.numpy() - 10, float(model.slope.exp())

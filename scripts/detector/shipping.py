@@ -41,11 +41,6 @@ WEAKEST = -0.7  # Of the rules that are kept.
 RIDGE = 0.5
 
 
-def photos_seen_in():
-    """For each name, the number of training photos that show it."""
-    return sum((one.names * one.scores[:, None] >= 255 * SEEN).any(axis=0).astype(int) for one in targets())
-
-
 def _rules():
     names, count = RULED.split(), len(targets())
     boxes, kinds = np.zeros((count, MOST, 4), np.float32), np.zeros((count, MOST, len(names)), np.float32)
@@ -57,21 +52,20 @@ def _rules():
     return tuple(r for r in rules if r.value <= WEAKEST and not {r.subject, r.object} <= {*STUFF, *BOTH})
 
 
-def ship_names(prototypes, biases, slope):
-    texts, images, is_kept = siglip_texts(), siglip_images(), photos_seen_in() >= LEAST_SEEN
-    is_kept[[ROW[name] for name in MISNAMED]] = False
-    kept = {one.name for one, is_seen in zip(NAMES, is_kept, strict=True) if is_seen}
-    patterns = []
-    for row in np.flatnonzero(is_kept):
-        one, detector = NAMES[row], detector_of(slope * prototypes[row], float(biases[row]), texts[row])
-        parent = next((name for name in lineage(one.name)[1:] if name in kept or name not in ROW), None)
-        if one.name not in STUFF:
-            detector = msgspec.structs.replace(detector, alone=one.name not in BOTH)
-            patterns.append(Pattern(one.name, 0, one.synonyms, parent, "starter", detector=detector))
-    library = Library("dinov2", tuple(patterns), Rules(_rules()))
-    (STARTER / "vocabulary.json.gz").write_bytes(gzip.compress(msgspec.json.encode(library), mtime=0))
-    print(f"{len(patterns):,} names and {len(library.rules.pairs):,} rules")
+def shipped_vocabulary():
+    return msgspec.json.decode(gzip.decompress((STARTER / "vocabulary.json.gz").read_bytes()), type=Library)
 
+
+def is_learnable(scores):
+    """For each name, from an array of (boxes, names) probabilities for each photo."""
+    is_seen = sum((some >= SEEN).any(axis=0).astype(int) for some in scores) >= LEAST_SEEN
+    is_seen[[ROW[name] for name in MISNAMED]] = False
+    return is_seen
+
+
+def ship_names(prototypes, biases, slope):
+    texts, images = siglip_texts(), siglip_images()
+    is_kept = is_learnable(one.names / 255 * one.scores[:, None] for one in targets())
     mean_text, mean_bias = texts.mean(axis=0), biases[is_kept].mean()
     wanted = np.column_stack([biases - mean_bias, prototypes])[is_kept]
     numbers = {
@@ -80,14 +74,40 @@ def ship_names(prototypes, biases, slope):
         "mean_text": mean_text,
         "from_text": Ridge(RIDGE, fit_intercept=False).fit(unit(texts - mean_text)[is_kept], wanted).coef_.T,
         "line": [slope, mean_bias],
-        "spare_texts": texts[~is_kept],
     }
+    detectors = {
+        row: detector_of(slope * prototypes[row], float(biases[row]), texts[row])
+        for row in np.flatnonzero(is_kept)
+    }
+    _write(detectors, Rules(_rules()), numbers)
+
+
+def ship_more_names(detectors):
+    """Add names, given by their rows, to those that are shipped."""
+    library = shipped_vocabulary()
+    with np.load(STARTER / "words.npz") as stored:
+        numbers = {name: one for name, one in stored.items() if not name.startswith("spare")}
+    _write({ROW[one.name]: one.detector for one in library.patterns} | detectors, library.rules, numbers)
+
+
+def _write(detectors, rules, numbers):
+    kept, patterns = {NAMES[row].name for row in detectors} | set(STUFF), []
+    for row, detector in sorted(detectors.items()):
+        one = NAMES[row]
+        parent = next((name for name in lineage(one.name)[1:] if name in kept or name not in ROW), None)
+        if one.name not in STUFF:
+            detector = msgspec.structs.replace(detector, alone=one.name not in BOTH)
+            patterns.append(Pattern(one.name, 0, one.synonyms, parent, "starter", detector=detector))
+    library = Library("dinov2", tuple(patterns), rules)
+    (STARTER / "vocabulary.json.gz").write_bytes(gzip.compress(msgspec.json.encode(library), mtime=0))
+    print(f"{len(patterns):,} names and {len(rules.pairs):,} rules")
+    numbers = numbers | {"spare_texts": siglip_texts()[[one.name not in kept for one in NAMES]]}
     np.savez_compressed(
-        STARTER / "words.npz", **spare(kept), **{k: np.float16(v) for k, v in numbers.items()}
+        STARTER / "words.npz", **_spare(kept), **{k: np.float16(v) for k, v in numbers.items()}
     )
 
 
-def spare(kept):
+def _spare(kept):
     """The names that were dropped, and for their spellings, the nearest ancestor that wasn't."""
     dropped = [one for one in NAMES if one.name not in kept]
     ancestors = [

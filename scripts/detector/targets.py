@@ -159,15 +159,20 @@ def _voc_classes():
     return np.unique(np.concatenate([true_boxes(path)[0] for path in PATHS[-500:]]))
 
 
+def merged_boxes(boxes, scores):
+    """The rows of the boxes to keep, and each one's scores, which are the best of those that it stands for."""
+    kept = distinct_boxes(boxes, best := scores.max(axis=1), MOST, SAME)
+    kept = kept[best[kept] >= FAINTEST]
+    return kept, [scores[same].max(axis=0) for same in overlap(boxes[kept], boxes) > SAME]
+
+
 def _target(blend, photo):
     boxes, clues = _evidence(photo)
     scores, sources = name_scores(clues, blend), np.arange(len(boxes))
     if PATHS[photo].is_relative_to(VOC):
         boxes, scores, nearest = _with_truth(boxes, scores, *true_boxes(PATHS[photo]))
         sources = np.append(nearest, sources)
-    kept = distinct_boxes(boxes, best := scores.max(axis=1), MOST, SAME)
-    kept = kept[best[kept] >= FAINTEST]
-    merged = [scores[same].max(axis=0) for same in overlap(boxes[kept], boxes) > SAME]
+    kept, merged = merged_boxes(boxes, scores)
 
     cosines = siglip_texts() @ siglip_images()[photo] - (usual_cosines() - usual_cosines().mean()) / 2
     behind = np.maximum(cosines[IS_SCENE].max() - SCENE_LEAD - cosines, 0)
@@ -193,7 +198,6 @@ def targets():
 
 
 def in_view(view):
-    """A photo's boxes in a view, and their scores. A thing that is mostly out of sight fades."""
+    """A photo's boxes in a view, and their scores."""
     target = targets()[view.photo]
-    boxes, in_sight = view.placed(target.boxes[1:])
-    return boxes, target.scores[1:] * ((in_sight - 0.15) / 0.35).clip(0, 1)
+    return view.faded(target.boxes[1:], target.scores[1:])

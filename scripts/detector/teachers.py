@@ -4,13 +4,15 @@ from functools import cache
 
 import numpy as np
 import torch
+from PIL import Image
+from torch.nn import functional as F
 
 from cbir.analysis.boxes import areas
 from cbir.analysis.decode import THUMBNAIL_SIDE, decode, to_jpeg
 from cbir.analysis.embeddings import image_embedding, prompt, text_embedding
-from cbir.analysis.second_look import owl_tokens
+from cbir.analysis.second_look import DEVIATION, MEAN, owl_tokens
 from cbir.arrays import unit
-from cbir.models.owl import REPOSITORY
+from cbir.models.owl import PATCH, REPOSITORY, TRAINED_GRID
 
 from .photos import PATHS, cached, on_all_cores
 from .vocabulary import NAMES
@@ -46,9 +48,20 @@ def owl_texts():
     return cached("owl texts", lambda: np.vstack(list(on_all_cores(_owl_text, groups))))
 
 
-def ranked_tokens(picture):
+def sharp_tokens(picture):
+    """As `owl_tokens`, on the grid that the model was trained on."""
+    model, pixels = _owl(), np.asarray(picture.resize((TRAINED_GRID * PATCH,) * 2, Image.BICUBIC), np.float32)
+    grid = model.image_embedder(torch.from_numpy((pixels - MEAN) / DEVIATION).permute(2, 0, 1)[None])[0]
+    states, head = grid.flatten(1, 2), model.class_head
+    centre, size = np.hsplit(model.box_predictor(states, grid)[0].numpy(), 2)
+    logits = torch.cat([head.logit_shift(states), F.normalize(head.dense0(states), dim=2)], 2)
+    logits *= F.elu(head.logit_scale(states)) + 1
+    return np.hstack([centre - size / 2, centre + size / 2]), logits[0].numpy()
+
+
+def ranked_tokens(picture, tokens=owl_tokens):
     """(patches, 517), the best first: a box, then the bias and the direction that give a text embedding its logit."""
-    boxes, logits = owl_tokens(picture)
+    boxes, logits = tokens(picture)
     best = np.where(
         areas(boxes) < SMALLEST, -np.inf, (logits[:, 1:] @ owl_texts().T + logits[:, :1]).max(axis=1)
     )
@@ -70,13 +83,13 @@ def owl_boxes():
     return cached("owl boxes", make)
 
 
-def _siglip_image(path):
+def siglip_image(path):
     return image_embedding(to_jpeg(decode(path.read_bytes(), THUMBNAIL_SIDE).pixels))
 
 
 @cache
 def siglip_images():
-    return cached("siglip images", lambda: np.stack(list(on_all_cores(_siglip_image, PATHS))))
+    return cached("siglip images", lambda: np.stack(list(on_all_cores(siglip_image, PATHS))))
 
 
 @cache

@@ -36,7 +36,8 @@ def train(model, batches, steps, rate, decay):
 
 
 def in_half():
-    return torch.autocast("cpu", torch.bfloat16)
+    """Processors without AVX-512 only emulate bfloat16."""
+    return torch.autocast("cpu", torch.bfloat16, torch.backends.cpu.get_cpu_capability() == "AVX512")
 
 
 def ship(part, weights):

@@ -33,17 +33,21 @@ class View:
         whole = np.sort(corners, axis=1).reshape(-1, 4)
         return whole.clip(0, 1), areas(whole.clip(0, 1)) / (areas(whole) + 1e-9)
 
+    def faded(self, boxes, scores):
+        """The boxes in this view, and their scores. A thing that is mostly out of sight fades."""
+        boxes, in_sight = self.placed(boxes)
+        return boxes, scores * ((in_sight - 0.15) / 0.35).clip(0, 1)
+
 
 def as_bytes(vectors):
     return np.round(vectors / STEP).clip(-127, 127).astype(np.int8)
 
 
-def _views(photo):
-    """COCO's photos are few, and show many things that VOC's don't, so they get more views."""
-    path, random = PATHS[photo], np.random.default_rng(photo)
-    picture, found = decode(path.read_bytes(), 512).pixels, []
+def views_of(photo, count):
+    """The first is the whole photo."""
+    random, picture, found = np.random.default_rng(photo), decode(PATHS[photo].read_bytes(), 512).pixels, []
     size = np.array(picture.size)
-    for number in range(8 if path.is_relative_to(COCO) else 2):
+    for number in range(count):
         start, sides = np.zeros(2), size
         if number:
             shape = np.array([random.choice(SHAPES, p=[0.4, 0.25, 0.2, 0.15]), 1])
@@ -56,6 +60,11 @@ def _views(photo):
         seen, window = encode(pixels), (window / np.tile(size, 2)).astype(np.float32)
         found.append(View(photo, window, as_bytes(seen.photo), as_bytes(seen.layers)))
     return found
+
+
+def _views(photo):
+    """COCO's photos are few, and show many things that VOC's don't, so they get more views."""
+    return views_of(photo, 8 if PATHS[photo].is_relative_to(COCO) else 2)
 
 
 @cache

@@ -112,6 +112,22 @@ def test_a_kept_word_takes_no_label_off_other_things_and_finds_its_parent(words_
     assert not everyday.search(filters={"present": "walrus"})
 
 
+def test_a_kept_word_labels_its_thing_but_no_near_relative_until_it_is_shown_one(
+    words_model, everyday, everyday_ids
+):
+    everyday.words.enable()
+    everyday.patterns.keep("dahlia", "lynx", "hot chocolate", "snowmobile")
+
+    def bearers(word):
+        return names(everyday.search(filters={"present": word}))
+
+    assert "flower" in bearers("dahlia") and not any(map(bearers, ["lynx", "hot chocolate", "snowmobile"]))
+    (hit,) = everyday.search(sketch=[{"label": "lynx"}], top=1)
+    assert "cat" in hit.path and hit.why.matches[0].possibility <= 0.15
+    everyday.patterns.teach("lynx", [{"photo": everyday_ids["cat"], "box": [0, 0, 1, 1]}])
+    assert len(bearers("lynx")) > 1 and all("cat" in name for name in bearers("lynx"))
+
+
 def test_an_image_embedding_relabels_its_photo(words_model, everyday):
     def doubts():
         hits = everyday.search(relations="motorcycle", top=100)
