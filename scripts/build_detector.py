@@ -1,4 +1,4 @@
-"""Rebuild the detector and its vocabulary in cbir/starter. It takes about an hour on two cores, and 12 GB of memory.
+"""Rebuild the detector and its vocabulary in cbir/starter. It takes 12 GB of memory, and over an hour on two cores.
 
     pip install torch transformers
     python scripts/build_detector.py DATA VOC2007 CACHE

@@ -14,8 +14,8 @@ from ..models.siglip import WIDTH as TEXT_WIDTH
 from .pattern import Detector, Scale
 
 # Chosen on COCO's training photos, for labels that are right 85 times in 100.
-BACKING = 50.0  # Log-odds for each unit of a name's cosine with a photo...
-EVEN = 0.063  # ...above this, once half of its cosine with the mean photo is taken off.
+BACKING = 35.0  # Log-odds for each unit of a name's cosine with a photo...
+EVEN = 0.06  # ...above this, once half of its cosine with the mean photo is taken off.
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,9 @@ from .words import CONFIRMABLE, UNCONFIRMED, fits_best
 
 KEPT = 14  # Candidates for each detection. Several are kin, as a dog, a terrier and a puppy are.
 FAINTEST = 0.005  # A pattern less possible than this is no candidate.
-# These were chosen on photos that a trial of the detector's training left out.
+# These were chosen on photos that trials of the detector's training left out.
 LABELLED = 0.13  # A candidate is a label when the mean of its possibility and its necessity reaches this...
+LABELLED_WITH_WORDS = 0.17  # ...or this, in a photo that has an image embedding...
 RULE_WEIGHT = 0.05  # ...after it has lost up to this much to the rules.
 SHOWN = 0.15  # A detection with no label is still offered to users, if a candidate is this possible.
 NARROWER = 1.4  # A kind is shown in place of its parent, unless that is this much surer.
@@ -69,7 +70,8 @@ def name(
             weights,
             library.evaluation,
         )
-    is_label = belief + RULE_WEIGHT * consistency >= LABELLED
+    least = np.where(image_embeddings.any(axis=1), LABELLED_WITH_WORDS, LABELLED)
+    is_label = belief + RULE_WEIGHT * consistency >= least[:, None, None]
     is_repeat = _repeats(detections.boxes, rows, possibility)
     return Names(
         rows, possibility, sure, consistency, is_label & (rows >= 0), is_repeat, np.zeros_like(is_repeat)

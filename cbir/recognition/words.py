@@ -21,9 +21,8 @@ NAMES_OFFERED = 3
 # Chosen on what 358 words find among COCO's training photos, model-labelled.
 LEEWAY = 0.002  # In cosines: how far it may fall behind the everyday name that suits the photo best.
 CONFIRMABLE = 0.5  # The possibility that a detection needs as well.
-UNCONFIRMED = (
-    0.15  # Otherwise it keeps this share of its possibility: enough to rank it, but not to be a label.
-)
+# Otherwise it keeps this share of its possibility: enough to rank it, but not to be a label.
+UNCONFIRMED = 0.1
 
 
 def word_pattern(word: str, text: Array) -> Pattern:

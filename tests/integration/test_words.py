@@ -123,7 +123,7 @@ def test_a_kept_word_labels_its_thing_but_no_near_relative_until_it_is_shown_one
 
     assert "flower" in bearers("dahlia") and not any(map(bearers, ["lynx", "hot chocolate", "snowmobile"]))
     (hit,) = everyday.search(sketch=[{"label": "lynx"}], top=1)
-    assert "cat" in hit.path and hit.why.matches[0].possibility <= 0.15
+    assert "cat" in hit.path and hit.why.matches[0].possibility <= 0.1
     everyday.patterns.teach("lynx", [{"photo": everyday_ids["cat"], "box": [0, 0, 1, 1]}])
     assert len(bearers("lynx")) > 1 and all("cat" in name for name in bearers("lynx"))
 

@@ -71,7 +71,7 @@ def test_a_zero_shot_pattern_is_a_label_only_where_it_suits_the_photo_as_well_as
 
     assert best(0.12 * own) == (pytest.approx(1, abs=0.2), True)
     for embedding in 0.12 * other, 0 * own:
-        assert best(embedding) == (pytest.approx(0.1, abs=0.05), False)
+        assert best(embedding) == (pytest.approx(0.08, abs=0.02), False)
 
 
 def test_detections_come_back_from_their_bytes(analyses):
