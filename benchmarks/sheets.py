@@ -1,11 +1,12 @@
 """Draw sheets of what names find among COCO's test photos. Someone has to look at them.
 
 Each row is a name, with all but the matched objects dimmed. The sheets called "names" have the first ten hits for 50
-names drawn at random. Those called "kept" have up to ten of the photos that each of 20 kept words labels.
+names drawn at random. The others have up to ten of the photos that each kept word labels.
 """
 
 import io
 import random
+import re
 from pathlib import Path
 
 from everyday import coco
@@ -18,7 +19,8 @@ from cbir.cataloguing import relabel
 from cbir.progress import quietly
 from cbir.storage.state import save_state
 
-NAMES, WORDS, TOP, ROWS, SIDE, TITLE = 50, 20, 10, 10, 130, 18
+NAMES, WORDS, UNMENTIONED = 50, 20, 100
+TOP, ROWS, SIDE, TITLE = 10, 10, 130, 18
 
 
 def tile(photos, hit):
@@ -43,22 +45,20 @@ def draw(photos, title, rows):
 
 
 def draw_kept(photos):
-    """The first nouns, in a random order, that the library lacks and that label some photo once they are kept."""
-    nouns = [noun for noun in NOUNS if not photos.state.library.members(noun)]
-    random.Random(0).shuffle(nouns)
-    library = photos.state.library
+    """The nouns that the library lacks and the photos' captions use most; and random ones that they never use."""
+    captions, library = (options.data / "coco/test/captions.json").read_text().lower(), photos.state.library
+    uses = {noun: len(re.findall(rf"\b{noun}s?\b", captions)) for noun in NOUNS if not library.members(noun)}
+    groups = {
+        "mentioned": sorted(uses, key=uses.get, reverse=True)[:WORDS],
+        "unmentioned": random.Random(0).sample([noun for noun in uses if not uses[noun]], UNMENTIONED),
+    }
     try:
-        photos.patterns.keep(*nouns[:200])
-        found = (
-            (noun, photos.search(sketch=[{"label": noun}], filters={"present": noun}, top=1000))
-            for noun in nouns[:200]
-        )
-        rows = [
-            (f"{noun}: {len(hits)}", random.Random(0).sample(hits, min(TOP, len(hits))))
-            for noun, hits in found
-            if hits
-        ]
-        draw(photos, "kept", rows[:WORDS])
+        for title, nouns in groups.items():
+            photos.patterns.keep(*nouns)
+            found = (
+                (noun, photos.search(sketch=[{"label": noun}], filters={"present": noun})) for noun in nouns
+            )
+            draw(photos, title, [(f"{noun}: {len(hits)}", hits[:TOP]) for noun, hits in found if hits])
     finally:
         with photos.database.transaction() as session:
             save_state(session, photos.state.recipe, replace(library, last_id=photos.state.library.last_id))

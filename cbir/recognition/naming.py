@@ -11,7 +11,7 @@ from ..arrays import Array, sigmoid
 from .candidates import necessity
 from .detectors import blended
 from .library import Library
-from .words import CONFIRMABLE, UNCONFIRMED, fits_best
+from .words import UNCONFIRMED, fits_best
 
 KEPT = 14  # Candidates for each detection. Several are kin, as a dog, a terrier and a puppy are.
 FAINTEST = 0.005  # A pattern less possible than this is no candidate.
@@ -107,11 +107,10 @@ def detection_candidates(
     one, pattern = np.divmod(np.flatnonzero(own >= least[photo]), max(own.shape[1], 1))
     added = np.broadcast_to(backing, (len(rows), own.shape[1]))[photo[one], pattern]
     near = sigmoid(blended(own[one, pattern], detections.objectness[photo, place][one], added))
-    if detectors.is_zero_shot.any():
-        is_confirmed = fits_best(image_embeddings, detectors.texts)[photo[one], pattern] & (
-            near >= CONFIRMABLE
-        )
-        near[detectors.is_zero_shot[pattern] & ~is_confirmed] *= UNCONFIRMED
+    if (words := detectors.is_zero_shot).any():
+        fits = np.zeros((len(rows), len(words)), bool)
+        fits[:, words] = fits_best(image_embeddings, detectors.texts[words])
+        near[words[pattern] & ~fits[photo[one], pattern]] *= UNCONFIRMED
     order = np.lexsort((-near, one))
     one, pattern, near = one[order], pattern[order], near[order]
     rank = np.arange(len(one)) - np.searchsorted(one, one)

@@ -18,11 +18,11 @@ NEIGHBOURS = 8  # The names nearest a word in meaning, which say what it is a ki
 PARENT_SHARE = 0.75  # ...if this share of them are.
 NAMES_OFFERED = 3
 # A zero-shot prototype can't tell a quiche from a pizza, so the photo's image embedding must confirm the word.
-# Chosen on what 358 words find among COCO's training photos, model-labelled.
-LEEWAY = 0.002  # In cosines: how far it may fall behind the everyday name that suits the photo best.
-CONFIRMABLE = 0.5  # The possibility that a detection needs as well.
+# Chosen on what some 350 words find among COCO's training photos, model-labelled.
+LEAD = 0.003  # In cosines, over the everyday name that suits the photo best.
 # Otherwise it keeps this share of its possibility: enough to rank it, but not to be a label.
 UNCONFIRMED = 0.1
+SAME_WORD = 0.99  # The cosine of two embeddings of one text, after rounding.
 
 
 def word_pattern(word: str, text: Array) -> Pattern:
@@ -33,10 +33,17 @@ def word_pattern(word: str, text: Array) -> Pattern:
 
 
 def fits_best(image_embeddings: Array, texts: Array) -> Array:
-    """(photos, texts): whether each describes each photo as well as any everyday name does."""
-    rivals = np.vstack([starter_library("dinov2").detectors.texts, word_numbers().spare_texts])
-    best = (image_embeddings @ rivals.T).max(axis=1, keepdims=True)
-    return np.asarray((image_embeddings @ texts.T >= best - LEEWAY) & (best > 0))
+    """(photos, texts): whether each word describes each photo better than any other everyday name does.
+
+    Where a word is one of the starter library's names, its kinds are no rivals: a tabby is still a cat.
+    """
+    starter = starter_library("dinov2")
+    names, rows = np.vstack([starter.detectors.texts, word_numbers().spare_texts]), starter.detectable
+    cosines, is_own = image_embeddings @ names.T, texts @ names.T > SAME_WORD
+    for word, name in np.argwhere(is_own[:, : len(rows)]):
+        is_own[word, : len(rows)] |= starter.includes[rows[name], rows]
+    best = np.column_stack([cosines[:, ~own].max(axis=1) for own in is_own])
+    return np.asarray(image_embeddings @ texts.T >= best + LEAD)
 
 
 def likely_parent(word: Pattern, library: Library) -> str | None:

@@ -116,12 +116,13 @@ def test_a_kept_word_labels_its_thing_but_no_near_relative_until_it_is_shown_one
     words_model, everyday, everyday_ids
 ):
     everyday.words.enable()
-    everyday.patterns.keep("dahlia", "lynx", "hot chocolate", "snowmobile")
+    everyday.patterns.keep("dahlia", "espresso", "lynx", "hot chocolate", "snowmobile")
 
     def bearers(word):
         return names(everyday.search(filters={"present": word}))
 
-    assert "flower" in bearers("dahlia") and not any(map(bearers, ["lynx", "hot chocolate", "snowmobile"]))
+    assert "flower" in bearers("dahlia") and "coffee" in bearers("espresso")
+    assert not any(map(bearers, ["lynx", "hot chocolate", "snowmobile"]))
     (hit,) = everyday.search(sketch=[{"label": "lynx"}], top=1)
     assert "cat" in hit.path and hit.why.matches[0].possibility <= 0.1
     everyday.patterns.teach("lynx", [{"photo": everyday_ids["cat"], "box": [0, 0, 1, 1]}])

@@ -59,17 +59,18 @@ def test_the_one_fork_is_kept_before_the_sixth_orange():
     assert list(best_detections(boxes, objectness, embeddings)) == [0, 1, 2, 3, 4, 5, 35, *range(6, MOST - 1)]
 
 
-def test_a_zero_shot_pattern_is_a_label_only_where_it_suits_the_photo_as_well_as_any_name(scenes):
-    cat, dog = (LIBRARY.pattern(name) for name in ("cat", "dog"))
+def test_a_zero_shot_pattern_is_a_label_only_where_it_suits_the_photo_better_than_other_names(scenes):
+    cat, tabby, dog = (LIBRARY.pattern(name) for name in ("cat", "tabby", "dog"))
     word = Pattern("moggy", origin="word", detector=replace(cat.detector, zero_shot=True))
     library, photo = Library("dinov2").with_patterns([word]), list(SAMPLES).index("cat")
-    own, other = Detectors.of([cat.detector, dog.detector]).texts
+    own, kind, other = Detectors.of([cat.detector, tabby.detector, dog.detector]).texts
 
     def best(embedding):
         names = recognise(scenes.regions, scenes.detections, np.tile(embedding, (7, 1)), library).names
         return names.possibility[photo].max(), names.is_label[photo].any()
 
-    assert best(0.12 * own) == (pytest.approx(1, abs=0.2), True)
+    for embedding in 0.12 * own, 0.12 * kind:
+        assert best(embedding) == (pytest.approx(1, abs=0.2), True)
     for embedding in 0.12 * other, 0 * own:
         assert best(embedding) == (pytest.approx(0.08, abs=0.02), False)
 
