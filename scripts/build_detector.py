@@ -15,14 +15,18 @@ from detector.photos import cached
 from detector.shipping import ship_names
 from detector.targets import targets
 from detector.teachers import owl_boxes, siglip_images, siglip_texts
-from detector.tuning import tune_namer
+from detector.training import ship
+from detector.tuning import tune
 from detector.views import views
 
 if __name__ == "__main__":
-    for step in owl_boxes, siglip_images, siglip_texts, targets, views:
+    for step in owl_boxes, siglip_images, siglip_texts:
         step()
-    cached("locator", fit_locator)
-    proposals()
-    ship_names(*cached("namer", fit_namer))
+    by_photo = dict(enumerate(targets()))
+    ship("locator", cached("locator", lambda: fit_locator(views(), by_photo)))
+    proposed = cached("proposals", lambda: proposals(views(), by_photo))
+    namer, names = cached("namer", lambda: fit_namer(proposed, by_photo))
+    ship("namer", namer)
+    ship_names(*names)
+    tune()
     fit_adapter()
-    tune_namer()

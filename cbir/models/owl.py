@@ -17,7 +17,7 @@ REPOSITORY = Repository(
     "",
 )
 LAYERS, HEADS, PATCH, TRAINED_GRID = 12, 12, 32, 24  # From the model's configuration.
-GRID = 16  # The grid that it was trained on takes 2.5 times as long.
+GRID = 20  # On thumbnails, 16 finds fewer things, and 24 takes half as long again for little more.
 
 
 def graph_file(quantised: bool = True) -> Path:
@@ -30,7 +30,7 @@ def is_prepared() -> bool:
 
 
 def _path(quantised: bool) -> Path:
-    return cache_folder() / "owlvit-base-1" / ("int8.onnx" if quantised else "float32.onnx")
+    return cache_folder() / "owlvit-base-2" / ("int8.onnx" if quantised else "float32.onnx")
 
 
 def _graph(quantised: bool) -> bytes:

@@ -14,7 +14,7 @@ from .library import Library
 from .words import UNCONFIRMED, fits_best
 
 KEPT = 14  # Candidates for each detection. Several are kin, as a dog, a terrier and a puppy are.
-FAINTEST = 0.005  # A pattern less possible than this is no candidate.
+FAINTEST = 0.001  # A pattern less possible than this is no candidate.
 # These were chosen on photos that trials of the detector's training left out.
 LABELLED = 0.13  # A candidate is a label when the mean of its possibility and its necessity reaches this...
 LABELLED_WITH_WORDS = 0.17  # ...or this, in a photo that has an image embedding...

@@ -7,29 +7,20 @@ import torch
 from torch import nn
 from torch.nn import functional as F
 
-from cbir.analysis.decode import THUMBNAIL_SIDE, decode, to_jpeg
 from cbir.analysis.detections import WIDTH
 from cbir.analysis.detector import valid_boxes
 from cbir.analysis.second_look import adapter_inputs
 from cbir.recognition.detectors import Detectors
 
-from .photos import COCO, PATHS, VOC, cached, on_all_cores
+from .photos import PATHS, cached, everyday_photos
 from .shipping import shipped_vocabulary
 from .targets import commonness, fit_blend, fit_box_correction, name_scores, owl_clues
-from .teachers import BOXES, owl_texts, ranked_tokens
+from .teachers import everyday_opinions, owl_texts
 from .training import in_half, ship, train
 from .vocabulary import IS_SCENE, ROW
 
 HIDDEN, BATCH, STEPS, RATE = 768, 512, 4000, 3e-3
 SWAPPED = 16  # Of a photo's best tokens, which are shown again as other things.
-OWN = [path for path in PATHS if not path.is_relative_to(VOC)]  # A token says all, so few photos will do.
-
-
-def _tokens(path):
-    """The best of a thumbnail's, and a sample of the rest."""
-    thumbnail = to_jpeg(decode(path.read_bytes(), THUMBNAIL_SIDE).pixels)
-    rows = ranked_tokens(decode(thumbnail, THUMBNAIL_SIDE).pixels)
-    return np.vstack([rows[:BOXES], rows[BOXES::13]])
 
 
 @cache
@@ -53,12 +44,13 @@ def _swapped(rows, random):
 
 def _examples():
     """The boxes' correction; and for each token, its inputs, its objectness and each name's share of that."""
-    photos = cached("thumbnail tokens", lambda: np.stack(list(on_all_cores(_tokens, OWN)))).astype(np.float32)
-    marked = [number for number, path in enumerate(OWN) if path.is_relative_to(COCO)]
-    correction, prior = fit_box_correction([OWN[n] for n in marked], photos[marked]), commonness(photos)
+    row_of = {photo: row for row, photo in enumerate(everyday_photos())}
+    photos = np.stack([tokens for tokens, _ in everyday_opinions().values()], dtype=np.float32)
+    correction = fit_box_correction([PATHS[photo] for photo in row_of], photos)
+    prior = commonness(photos)
     for rows in photos:
         rows[:, :4] = valid_boxes(correction.predict(rows[:, :4]))
-    blend = fit_blend(lambda photo: (photos[photo, :, :4], owl_clues(photos[photo], prior)))
+    blend = fit_blend(lambda photo: (photos[row_of[photo], :, :4], owl_clues(photos[row_of[photo]], prior)))
     found, random = [], np.random.default_rng(0)
     for some in np.array_split(photos, len(photos) // 16):
         rows = np.vstack([*some, _swapped(np.vstack(some[:, :SWAPPED]), random)])

@@ -16,8 +16,8 @@ from cbir.models.detector import HEADS, KEY, LAYERS, SIZES, SLOT, WIDTH
 
 from .photos import PATHS, true_boxes, true_outlines
 from .targets import in_view
-from .training import in_half, ship, train
-from .views import STEP, views
+from .training import in_half, train
+from .views import STEP
 
 BATCH, STEPS, RATE = 16, 4000, 2.5e-3
 BOXES = 20  # Of a view, the best.
@@ -55,7 +55,8 @@ class Locator(nn.Module):
         self.position.weight.data *= 4
 
     def forward(self, batch):
-        """The losses of boxes, objectness and outlines, for views of one shape."""
+        """The losses of boxes, objectness and outlines, for views of one shape and their targets."""
+        best, batch = [_best_boxes(*pair) for pair in batch], [view for view, _ in batch]
         grid = batch[0].layers.shape[:2]
         x = torch.from_numpy(np.stack([view.layers for view in batch])).flatten(1, 2) * STEP
         with in_half():
@@ -67,9 +68,7 @@ class Locator(nn.Module):
         priors, sizes = map(torch.from_numpy, anchors(*grid))
         boxes = priors + sizes * slots[..., :4]
 
-        wanted, scores = (
-            torch.from_numpy(np.stack(part)) for part in zip(*map(_best_boxes, batch), strict=True)
-        )
+        wanted, scores = (torch.from_numpy(np.stack(part)) for part in zip(*best, strict=True))
         with torch.no_grad():
             overlaps = _overlaps(wanted[:, :, None], boxes[:, None].clamp(0, 1))[0]
             matched = _matched(wanted, overlaps, priors, grid)
@@ -107,8 +106,8 @@ class Locator(nn.Module):
         return 0.25 * errors.mean((1, 2, 3)).sum() / (len(wanted) + 1)
 
 
-def _best_boxes(view):
-    boxes, scores = (np.pad(part, [(0, BOXES), (0, 0)][: part.ndim]) for part in in_view(view))
+def _best_boxes(view, target):
+    boxes, scores = (np.pad(part, [(0, BOXES), (0, 0)][: part.ndim]) for part in in_view(view, target))
     best = np.argsort(-scores * (areas(boxes) / 0.02).clip(max=1) ** 0.5)[:BOXES]
     return boxes[best], scores[best]
 
@@ -160,16 +159,20 @@ def _outlines(view):
     return boxes[rows], torch.from_numpy(truth)
 
 
-def _batches():
+def _batches(views, targets):
     random, waiting = np.random.default_rng(0), defaultdict(list)
-    every = [view for view in views() for _ in range(OUTLINED_TIMES if _is_outlined(view.photo) else 1)]
+    every = [view for view in views for _ in range(OUTLINED_TIMES if _is_outlined(view.photo) else 1)]
     while True:
         for view in (every[row] for row in random.permutation(len(every))):
-            waiting[view.layers.shape].append(view)
+            waiting[view.layers.shape].append((view, targets[view.photo]))
             if len(waiting[view.layers.shape]) == BATCH:
                 yield waiting.pop(view.layers.shape)
 
 
-def fit_locator():
+def fit_locator(views, targets, start=None, steps=STEPS, rate=RATE):
+    """Its weights, from random ones or from `start`."""
     torch.manual_seed(0)
-    ship("locator", train(Locator(), _batches(), STEPS, RATE, 0.05).state_dict())
+    model = Locator()
+    if start:
+        model.load_state_dict(start)
+    return train(model, _batches(views, targets), steps, rate, 0.05).state_dict()

@@ -1,7 +1,5 @@
 """Train the detector's second stage on the first's proposals, together with a prototype for each name."""
 
-from functools import cache
-
 import numpy as np
 import torch
 from torch import nn
@@ -12,11 +10,11 @@ from cbir.analysis.detections import WIDTH
 from cbir.analysis.detector import propose
 from cbir.arrays import unit
 
-from .photos import cached, on_all_cores
-from .targets import in_view, targets
+from .photos import on_all_cores
+from .targets import in_view
 from .teachers import siglip_texts
-from .training import in_half, ship, train
-from .views import STEP, as_bytes, views
+from .training import in_half, train
+from .views import STEP, as_bytes
 
 HIDDEN, BATCH, STEPS, RATE = 512, 512, 5000, 2e-3
 BALANCE = 0.45  # A name's boxes are drawn in proportion to their number to the power of minus this.
@@ -24,17 +22,12 @@ FROM_TEXT = 0.15  # The share of names that, at each step, have only what their 
 NOISE = 0.15  # The share of the traits that is dropped.
 
 
-def target_fits(proposed, boxes, scores):
-    """(proposals, 1 + boxes): how likely each is of each thing. The first row and column, the whole view's, are 0."""
-    return np.pad(((overlap(proposed[1:], boxes) - 0.3) / 0.4).clip(0, 1) * scores, (1, 0))
-
-
-def _proposals(number):
+def _proposals(job):
     """A view's traits; for each, the target's row that it fits best; and its probability by that."""
-    view = views()[number]
-    found, (boxes, scores) = propose(view.layers * np.float32(STEP)), in_view(view)
-    fits = target_fits(found.boxes, boxes, scores)
-    fits[0, 0] = targets()[view.photo].scores[0]
+    view, target = job
+    found, (boxes, scores) = propose(view.layers * np.float32(STEP)), in_view(view, target)
+    fits = np.pad(((overlap(found.boxes[1:], boxes) - 0.3) / 0.4).clip(0, 1) * scores, (1, 0))
+    fits[0, 0] = target.scores[0]
     return (
         as_bytes(found.traits),
         fits.argmax(axis=1),
@@ -43,19 +36,12 @@ def _proposals(number):
     )
 
 
-@cache
-def proposals():
-    def make():
-        targets()
-        found = list(on_all_cores(_proposals, range(len(views()))))
-        owners = np.repeat(np.arange(len(found)), [len(one[0]) for one in found])
-        photos, tokens = (
-            np.array([view.photo for view in views()]),
-            np.stack([view.token for view in views()]),
-        )
-        return tokens, owners, photos[owners], *map(np.concatenate, zip(*found, strict=True))
-
-    return cached("proposals", make)
+def proposals(views, targets):
+    """What the shipped locator proposes in the views."""
+    found = list(on_all_cores(_proposals, [(view, targets[view.photo]) for view in views]))
+    owners = np.repeat(np.arange(len(found)), [len(one[0]) for one in found])
+    photos, tokens = np.array([view.photo for view in views]), np.stack([view.token for view in views])
+    return tokens, owners, photos[owners], *map(np.concatenate, zip(*found, strict=True))
 
 
 class Namer(nn.Module):
@@ -106,30 +92,35 @@ class Distillation(nn.Module):
         return torch.stack(losses)
 
 
-def _batches():
-    tokens, owners, photos, traits, rows, fits, sizes = proposals()
+def batches(proposed, targets, steps):
+    """Each has BATCH things to name, and then as many proposals of any kind. `targets` are by photo."""
+    tokens, owners, photos, traits, rows, fits, sizes = proposed
     names, directions = (
-        np.vstack([getattr(one, part) for one in targets()]) for part in ("names", "directions")
+        np.vstack([getattr(one, part) for one in targets.values()]) for part in ("names", "directions")
     )
     directions = np.float16(
         unit(directions - np.float32(directions[::50]).mean(axis=0)) * directions.any(axis=1)[:, None]
     )
-    rows = rows + np.cumsum([0, *(len(one.scores) for one in targets())])[photos]
+    starts = np.cumsum([0, *(len(one.scores) for one in targets.values())])
+    rows = rows + starts[np.searchsorted(list(targets), photos)]
     weights, likeliest = (
         fits * np.minimum(sizes / 0.02, 1) ** 0.5,
         names.argmax(axis=1)[rows],
     )
     weights *= (np.bincount(likeliest, weights)[likeliest] + 300) ** -BALANCE
     random = np.random.default_rng(0)
-    for named in random.choice(len(rows), (STEPS, BATCH), p=weights / weights.sum(dtype=float)):
+    for named in random.choice(len(rows), (steps, BATCH), p=weights / weights.sum(dtype=float)):
         both = np.append(named, others := random.choice(len(rows), BATCH))
         parts = traits[both], tokens[owners[both]], fits[others], names[rows[named]], directions[rows[named]]
         yield tuple(map(torch.from_numpy, parts))
 
 
-def fit_namer():
-    """Ships the weights, and returns the names' prototypes, their biases and their one slope."""
+def fit_namer(proposed, targets):
+    """Its weights; and the names' prototypes, their biases and their one slope."""
     torch.manual_seed(0)
-    model = train(Distillation(proposals()[3].shape[1]), _batches(), STEPS, RATE, 0.1)
-    ship("namer", model.namer.state_dict())
-    return model.prototypes().numpy(), model.bias.numpy() - 10, float(model.slope.exp())
+    model = train(Distillation(proposed[3].shape[1]), batches(proposed, targets, STEPS), STEPS, RATE, 0.1)
+    return model.namer.state_dict(), (
+        model.prototypes().numpy(),
+        model.bias.numpy() - 10,
+        float(model.slope.exp()),
+    )

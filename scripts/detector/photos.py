@@ -3,6 +3,7 @@
 import multiprocessing
 import pickle
 import sys
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -20,6 +21,7 @@ DATA, VOC, CACHE = map(Path, sys.argv[1:4])
 COCO = DATA / "coco/train"
 PATHS = [*filter(is_fitted_on, all_photos(DATA)), *sorted(VOC.glob("JPEGImages/*.jpg"))]
 SPELT = {"diningtable": "dining table", "pottedplant": "potted plant", "tvmonitor": "tv", "skis": "ski"}
+INDOORS = "bottle", "chair", "dining table", "potted plant", "sofa", "tv"  # Of VOC's classes.
 
 
 def cached(name, make):
@@ -57,3 +59,15 @@ def true_outlines(path):
     """For the 632 photos of VOC that have one: a map in which the nth box's object is n + 1."""
     file = VOC / f"SegmentationObject/{path.stem}.png"
     return Image.open(file) if path.is_relative_to(VOC) and file.exists() else None
+
+
+@cache
+def everyday_photos():
+    """The numbers of COCO's photos, and of VOC's that are indoors."""
+    indoors = [SPELLINGS[name] for name in INDOORS]
+    return [
+        number
+        for number, path in enumerate(PATHS)
+        if path.is_relative_to(COCO)
+        or (path.is_relative_to(VOC) and np.isin(true_boxes(path)[0], indoors).any())
+    ]

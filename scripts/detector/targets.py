@@ -159,32 +159,30 @@ def _voc_classes():
     return np.unique(np.concatenate([true_boxes(path)[0] for path in PATHS[-500:]]))
 
 
-def merged_boxes(boxes, scores):
-    """The rows of the boxes to keep, and each one's scores, which are the best of those that it stands for."""
+def target_of(photo, whole, boxes, scores, directions):
+    """From each name's probability for the whole photo, and for each of some boxes."""
+    sources = np.arange(len(boxes))
+    if PATHS[photo].is_relative_to(VOC):
+        boxes, scores, nearest = _with_truth(boxes, scores, *true_boxes(PATHS[photo]))
+        sources = np.append(nearest, sources)
     kept = distinct_boxes(boxes, best := scores.max(axis=1), MOST, SAME)
     kept = kept[best[kept] >= FAINTEST]
-    return kept, [scores[same].max(axis=0) for same in overlap(boxes[kept], boxes) > SAME]
+    scores = np.vstack([whole, *(scores[same].max(axis=0) for same in overlap(boxes[kept], boxes) > SAME)])
+    best = scores.max(axis=1)
+    return Target(
+        np.vstack([[0, 0, 1, 1], boxes[kept]]).astype(np.float32),
+        best.astype(np.float32),
+        np.round(255 * scores / (best[:, None] + 1e-12)).astype(np.uint8),
+        np.pad(unit(directions[sources[kept]]), ((1, 0), (0, 0))).astype(np.float16),
+    )
 
 
 def _target(blend, photo):
     boxes, clues = _evidence(photo)
-    scores, sources = name_scores(clues, blend), np.arange(len(boxes))
-    if PATHS[photo].is_relative_to(VOC):
-        boxes, scores, nearest = _with_truth(boxes, scores, *true_boxes(PATHS[photo]))
-        sources = np.append(nearest, sources)
-    kept, merged = merged_boxes(boxes, scores)
-
     cosines = siglip_texts() @ siglip_images()[photo] - (usual_cosines() - usual_cosines().mean()) / 2
     behind = np.maximum(cosines[IS_SCENE].max() - SCENE_LEAD - cosines, 0)
     scene = inherited(sigmoid((cosines - SCENE_FITS) / SCENE_STEP) * np.exp(-behind / SCENE_STEP) * IS_SCENE)
-    scores = np.vstack([scene, *merged])
-    best, directions = scores.max(axis=1), unit(owl_boxes()[photo, sources[kept], 5:])
-    return Target(
-        np.vstack([[0, 0, 1, 1], boxes[kept]]).astype(np.float32),
-        best.astype(np.float32),
-        np.round(255 * scores / best[:, None]).astype(np.uint8),
-        np.pad(directions, ((1, 0), (0, 0))).astype(np.float16),
-    )
+    return target_of(photo, scene, boxes, name_scores(clues, blend), owl_boxes()[photo, :, 5:])
 
 
 @cache
@@ -197,7 +195,7 @@ def targets():
     return cached("targets", make)
 
 
-def in_view(view):
-    """A photo's boxes in a view, and their scores."""
-    target = targets()[view.photo]
-    return view.faded(target.boxes[1:], target.scores[1:])
+def in_view(view, target):
+    """A target's boxes in a view, and their scores. A thing that is mostly out of sight fades."""
+    boxes, in_sight = view.placed(target.boxes[1:])
+    return boxes, target.scores[1:] * ((in_sight - 0.15) / 0.35).clip(0, 1)

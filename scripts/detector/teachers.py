@@ -4,17 +4,15 @@ from functools import cache
 
 import numpy as np
 import torch
-from PIL import Image
-from torch.nn import functional as F
 
 from cbir.analysis.boxes import areas
 from cbir.analysis.decode import THUMBNAIL_SIDE, decode, to_jpeg
 from cbir.analysis.embeddings import image_embedding, prompt, text_embedding
-from cbir.analysis.second_look import DEVIATION, MEAN, owl_tokens
+from cbir.analysis.second_look import owl_tokens
 from cbir.arrays import unit
-from cbir.models.owl import PATCH, REPOSITORY, TRAINED_GRID
+from cbir.models.owl import REPOSITORY
 
-from .photos import PATHS, cached, on_all_cores
+from .photos import PATHS, cached, everyday_photos, on_all_cores
 from .vocabulary import NAMES
 
 OWL = REPOSITORY.name
@@ -48,20 +46,9 @@ def owl_texts():
     return cached("owl texts", lambda: np.vstack(list(on_all_cores(_owl_text, groups))))
 
 
-def sharp_tokens(picture):
-    """As `owl_tokens`, on the grid that the model was trained on."""
-    model, pixels = _owl(), np.asarray(picture.resize((TRAINED_GRID * PATCH,) * 2, Image.BICUBIC), np.float32)
-    grid = model.image_embedder(torch.from_numpy((pixels - MEAN) / DEVIATION).permute(2, 0, 1)[None])[0]
-    states, head = grid.flatten(1, 2), model.class_head
-    centre, size = np.hsplit(model.box_predictor(states, grid)[0].numpy(), 2)
-    logits = torch.cat([head.logit_shift(states), F.normalize(head.dense0(states), dim=2)], 2)
-    logits *= F.elu(head.logit_scale(states)) + 1
-    return np.hstack([centre - size / 2, centre + size / 2]), logits[0].numpy()
-
-
-def ranked_tokens(picture, tokens=owl_tokens):
+def ranked_tokens(picture):
     """(patches, 517), the best first: a box, then the bias and the direction that give a text embedding its logit."""
-    boxes, logits = tokens(picture)
+    boxes, logits = owl_tokens(picture)
     best = np.where(
         areas(boxes) < SMALLEST, -np.inf, (logits[:, 1:] @ owl_texts().T + logits[:, :1]).max(axis=1)
     )
@@ -83,13 +70,27 @@ def owl_boxes():
     return cached("owl boxes", make)
 
 
-def siglip_image(path):
+def _siglip_image(path):
     return image_embedding(to_jpeg(decode(path.read_bytes(), THUMBNAIL_SIDE).pixels))
 
 
 @cache
 def siglip_images():
-    return cached("siglip images", lambda: np.stack(list(on_all_cores(siglip_image, PATHS))))
+    return cached("siglip images", lambda: np.stack(list(on_all_cores(_siglip_image, PATHS))))
+
+
+def _thumbnail_tokens(photo):
+    thumbnail = to_jpeg(decode(PATHS[photo].read_bytes(), THUMBNAIL_SIDE).pixels)
+    rows = ranked_tokens(decode(thumbnail, THUMBNAIL_SIDE).pixels)
+    return np.vstack([rows[:BOXES], rows[BOXES::19]]), image_embedding(thumbnail)
+
+
+@cache
+def everyday_opinions():
+    """By everyday photo: its thumbnail's BOXES best tokens and a sample of the rest; and SigLIP's vector."""
+    owl_texts()
+    found = cached("everyday opinions", lambda: list(on_all_cores(_thumbnail_tokens, everyday_photos())))
+    return dict(zip(everyday_photos(), found, strict=True))
 
 
 @cache

@@ -5,6 +5,8 @@ import torch
 from public_photos import STARTER
 from tqdm import tqdm
 
+from cbir.models import detector
+
 
 def train(model, batches, steps, rate, decay):
     """AdamW on one cycle. `model(batch)` gives a loss. Only matrices decay."""
@@ -42,3 +44,9 @@ def in_half():
 
 def ship(part, weights):
     np.savez_compressed(STARTER / f"{part}.npz", **{name: np.float16(one) for name, one in weights.items()})
+    for loaded in detector.weights, detector.graph_file:
+        loaded.cache_clear()
+
+
+def shipped(part):
+    return {name: torch.from_numpy(one) for name, one in detector.weights(part).items()}

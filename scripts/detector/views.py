@@ -33,11 +33,6 @@ class View:
         whole = np.sort(corners, axis=1).reshape(-1, 4)
         return whole.clip(0, 1), areas(whole.clip(0, 1)) / (areas(whole) + 1e-9)
 
-    def faded(self, boxes, scores):
-        """The boxes in this view, and their scores. A thing that is mostly out of sight fades."""
-        boxes, in_sight = self.placed(boxes)
-        return boxes, scores * ((in_sight - 0.15) / 0.35).clip(0, 1)
-
 
 def as_bytes(vectors):
     return np.round(vectors / STEP).clip(-127, 127).astype(np.int8)
