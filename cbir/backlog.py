@@ -9,6 +9,7 @@ from .cataloguing import relabel_photos
 from .executors.tasks import Detect, LookAgain, Task
 from .executors.workers import Executor, in_order
 from .progress import Progress
+from .storage.annotations import marks_of_photos
 from .storage.database import Database
 from .storage.photos import load_detections
 from .storage.session import Session
@@ -91,10 +92,18 @@ def second_look_backlog(database: Database, states: StateCache, progress: Progre
         from .analysis.second_look import fused
 
         stored = load_detections(session, list(found))
-        pairs = ((stored[row : row + 1], second) for row, second in enumerate(found.values()))
-        records = [
-            (fused(own, second) if second and own.used.any() else own).pack()[0] for own, second in pairs
-        ]
+        # A mark follows the outline that fits it best, so new outlines could move it to another thing.
+        marked = {
+            photo
+            for photo, _, marks in marks_of_photos(session, list(found))
+            if any(mark.is_thing for mark in marks)
+        }
+        records = []
+        for row, (photo, second) in enumerate(found.items()):
+            own = stored[row : row + 1]
+            records += (
+                fused(own, second) if second and own.used.any() and photo not in marked else own
+            ).pack()
         session.run("store_fused_detections", ids=list(found), records=records)
 
     return Backlog(database, states, progress, "second_look", "Looking closer", LookAgain(), store)

@@ -30,7 +30,7 @@ def bearing(photos, label):
 def test_things_are_found_by_name_in_their_boxes(everyday):
     for word, wanted in ("cups", "coffee"), ("motorbike", "motorcycle"):
         assert names(cli_json("search", word)["results"])[0] == wanted
-    (hit,) = everyday.search(relations="cup", top=1)
+    (hit,) = everyday.search(sketch=[{"label": "cup", "box": [0.25, 0.1, 0.65, 0.7]}], top=1)
     (match,) = hit.why.matches
     assert overlap(np.array([match.box]), np.array([CUP])) > 0.6 and match.regions
     assert everyday.describe(hit.id).outlines[match.detection] and 0 <= match.necessity <= match.possibility

@@ -198,18 +198,28 @@ def test_groups_of_unknown_regions_get_names(words_on, tmp_path):
     assert offered and all(len(some) == 3 and "sky" not in some for some in offered)
 
 
-def test_the_second_look_adds_things_once_and_keeps_corrections(words_model, everyday, everyday_ids):
+def test_the_second_look_adds_things_once(words_model, everyday, everyday_ids):
     photo = everyday_ids["coffee"]
     before = everyday.describe(photo)
-    cup = next(one for one in before.objects if "cup" in str(one.labels))
-    everyday.patterns.correct({"photo": photo, "box": cup.box}, "vase")
     everyday.words.enable()
     after = everyday.describe(photo)
     assert everyday.status().things_pending == 0 and after.outlines != before.outlines
-    assert {"vase", "spoon"} <= {label for one in after.objects for label in one.labels}
+    assert {"saucer", "spoon"} <= {label for one in after.objects for label in one.labels}
     everyday.words.disable()
     everyday.words.enable()
     assert everyday.describe(photo).outlines == after.outlines
+
+
+def test_the_second_look_moves_no_correction_to_another_thing(words_model, everyday, everyday_ids):
+    def vases():
+        return [one.box for one in everyday.describe(photo).objects if "vase" in one.labels]
+
+    photo = everyday_ids["coffee"]
+    cup = next(one for one in everyday.describe(photo).objects if "cup" in str(one.labels))
+    everyday.patterns.correct({"photo": photo, "box": cup.box}, "vase")
+    assert vases() == [cup.box]
+    everyday.words.enable()
+    assert vases() == [cup.box] and everyday.status().things_pending == 0
 
 
 def test_text_works_while_the_model_of_boxes_cant_be_had(words_model, photos, monkeypatch, capsys):

@@ -10,7 +10,7 @@ from pictures import SAMPLES, encoded, sample
 from cbir.analysis.analyse import analyse
 from cbir.analysis.boxes import distinct_boxes, overlap
 from cbir.analysis.detections import MOST, WIDTH, Detections
-from cbir.analysis.detector import best_detections
+from cbir.analysis.detector import SAME, best_detections
 from cbir.analysis.recipe import Recipe
 from cbir.arrays import sigmoid, unit
 from cbir.cataloguing import object_table
@@ -93,7 +93,7 @@ def test_detections_do_not_depend_on_the_regions(analyses, recipe):
     ours, theirs = (
         one.detections for one in (analyses["coffee"], analyse(encoded(sample("coffee")), recipe))
     )
-    assert overlap(ours.boxes[0, :3], theirs.boxes[0]).max(axis=1).min() > 0.8
+    assert overlap(ours.boxes[0, :3], theirs.boxes[0]).max(axis=1).min() > SAME
 
 
 @pytest.mark.parametrize("has_words", [False, True])
