@@ -1,7 +1,5 @@
 """Train the adapter, which turns OWL-ViT's tokens into detections that the shipped names can be compared with."""
 
-from functools import cache
-
 import numpy as np
 import torch
 from torch import nn
@@ -10,25 +8,16 @@ from torch.nn import functional as F
 from cbir.analysis.detections import WIDTH
 from cbir.analysis.detector import valid_boxes
 from cbir.analysis.second_look import adapter_inputs
-from cbir.recognition.detectors import Detectors
 
-from .photos import PATHS, cached, everyday_photos
-from .shipping import shipped_vocabulary
-from .targets import commonness, fit_blend, fit_box_correction, name_scores, owl_clues
-from .teachers import everyday_opinions, owl_texts
+from .photos import cached
+from .shipping import shipped_names
+from .targets import everyday_calibration, fit_blend, name_scores, owl_clues
+from .teachers import everyday_tokens, owl_texts
 from .training import in_half, ship, train
-from .vocabulary import IS_SCENE, ROW
+from .vocabulary import IS_SCENE
 
 HIDDEN, BATCH, STEPS, RATE = 768, 512, 4000, 3e-3
 SWAPPED = 16  # Of a photo's best tokens, which are shown again as other things.
-
-
-@cache
-def _shipped():
-    library = shipped_vocabulary()
-    return [ROW[one.name] for one in library.patterns], Detectors.of(
-        [one.detector for one in library.patterns]
-    )
 
 
 def _swapped(rows, random):
@@ -44,17 +33,16 @@ def _swapped(rows, random):
 
 def _examples():
     """The boxes' correction; and for each token, its inputs, its objectness and each name's share of that."""
-    row_of = {photo: row for row, photo in enumerate(everyday_photos())}
-    photos = np.stack([tokens for tokens, _ in everyday_opinions().values()], dtype=np.float32)
-    correction = fit_box_correction([PATHS[photo] for photo in row_of], photos)
-    prior = commonness(photos)
+    row_of = {photo: row for row, photo in enumerate(everyday_tokens())}
+    photos = np.stack(list(everyday_tokens().values()), dtype=np.float32)
+    correction, prior = everyday_calibration()
     for rows in photos:
         rows[:, :4] = valid_boxes(correction.predict(rows[:, :4]))
     blend = fit_blend(lambda photo: (photos[row_of[photo], :, :4], owl_clues(photos[row_of[photo]], prior)))
     found, random = [], np.random.default_rng(0)
     for some in np.array_split(photos, len(photos) // 16):
         rows = np.vstack([*some, _swapped(np.vstack(some[:, :SWAPPED]), random)])
-        scores = name_scores(owl_clues(rows, prior), blend)[:, _shipped()[0]]
+        scores = name_scores(owl_clues(rows, prior), blend)[:, shipped_names()[0]]
         best = scores.max(axis=1)
         shares = np.round(255 * scores / (best[:, None] + 1e-12)).astype(np.uint8)
         found.append((adapter_inputs(rows[:, :4], rows[:, 4:]), best.astype(np.float32), shares))
@@ -65,7 +53,9 @@ class Adapter(nn.Module):
     def __init__(self, inputs):
         super().__init__()
         self.hidden, self.out = nn.Linear(inputs, HIDDEN), nn.Linear(HIDDEN + inputs, 1 + WIDTH)
-        self.directions, self.biases = map(torch.from_numpy, (_shipped()[1].directions, _shipped()[1].biases))
+        self.directions, self.biases = map(
+            torch.from_numpy, (shipped_names()[1].directions, shipped_names()[1].biases)
+        )
 
     def forward(self, batch):
         """The losses of objectness, on all rows; and of names, on the first half."""

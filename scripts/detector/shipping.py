@@ -1,6 +1,7 @@
 """Write the vocabulary's patterns and rules, and the numbers that join words to the detector."""
 
 import gzip
+from functools import cache
 
 import msgspec
 import numpy as np
@@ -8,7 +9,7 @@ from public_photos import STARTER
 from sklearn.linear_model import Ridge
 
 from cbir.arrays import unit
-from cbir.recognition.detectors import detector_of
+from cbir.recognition.detectors import Detectors, detector_of
 from cbir.recognition.library import Library
 from cbir.recognition.naming import box_degrees
 from cbir.recognition.pattern import Pattern
@@ -56,6 +57,13 @@ def shipped_vocabulary():
     return msgspec.json.decode(gzip.decompress((STARTER / "vocabulary.json.gz").read_bytes()), type=Library)
 
 
+@cache
+def shipped_names():
+    """Their rows, and their detectors."""
+    patterns = shipped_vocabulary().patterns
+    return [ROW[one.name] for one in patterns], Detectors.of([one.detector for one in patterns])
+
+
 def is_learnable(scores):
     """For each name, from an array of (boxes, names) probabilities for each photo."""
     is_seen = sum((some >= SEEN).any(axis=0).astype(int) for some in scores) >= LEAST_SEEN
@@ -100,6 +108,7 @@ def _write(detectors, rules, numbers):
             patterns.append(Pattern(one.name, 0, one.synonyms, parent, "starter", detector=detector))
     library = Library("dinov2", tuple(patterns), rules)
     (STARTER / "vocabulary.json.gz").write_bytes(gzip.compress(msgspec.json.encode(library), mtime=0))
+    shipped_names.cache_clear()
     print(f"{len(patterns):,} names and {len(rules.pairs):,} rules")
     numbers = numbers | {"spare_texts": siglip_texts()[[one.name not in kept for one in NAMES]]}
     np.savez_compressed(

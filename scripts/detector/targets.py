@@ -10,7 +10,7 @@ from cbir.analysis.boxes import areas, distinct_boxes, overlap
 from cbir.arrays import Array, sigmoid, unit
 
 from .photos import COCO, PATHS, VOC, cached, on_all_cores, true_boxes
-from .teachers import owl_boxes, owl_texts, siglip_images, siglip_texts
+from .teachers import everyday_tokens, owl_boxes, owl_texts, siglip_images, siglip_texts
 from .vocabulary import FAMILIES, IS_ROOT, IS_SCENE, NAMES, ROW, inherited, lineage
 
 MOST, FAINTEST, SAME = (
@@ -90,6 +90,13 @@ def fit_box_correction(paths, photos):
 @cache
 def _box_correction():
     return fit_box_correction(PATHS[-2000:], owl_boxes()[-2000:])
+
+
+@cache
+def everyday_calibration():
+    """For OWL-ViT's tokens of the everyday photos: the correction of their boxes, and the names' prior."""
+    tokens = np.stack(list(everyday_tokens().values()))
+    return fit_box_correction([PATHS[photo] for photo in everyday_tokens()], tokens), commonness(tokens)
 
 
 def owl_clues(rows, prior):

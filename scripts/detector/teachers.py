@@ -82,14 +82,14 @@ def siglip_images():
 def _thumbnail_tokens(photo):
     thumbnail = to_jpeg(decode(PATHS[photo].read_bytes(), THUMBNAIL_SIDE).pixels)
     rows = ranked_tokens(decode(thumbnail, THUMBNAIL_SIDE).pixels)
-    return np.vstack([rows[:BOXES], rows[BOXES::19]]), image_embedding(thumbnail)
+    return np.vstack([rows[:BOXES], rows[BOXES::19]])
 
 
 @cache
-def everyday_opinions():
-    """By everyday photo: its thumbnail's BOXES best tokens and a sample of the rest; and SigLIP's vector."""
+def everyday_tokens():
+    """By everyday photo: its thumbnail's BOXES best tokens and a sample of the rest."""
     owl_texts()
-    found = cached("everyday opinions", lambda: list(on_all_cores(_thumbnail_tokens, everyday_photos())))
+    found = cached("everyday tokens", lambda: list(on_all_cores(_thumbnail_tokens, everyday_photos())))
     return dict(zip(everyday_photos(), found, strict=True))
 
 

@@ -19,9 +19,9 @@ from cbir.recognition.words import word_pattern
 from .locator import fit_locator
 from .namer import BATCH, Namer, batches, proposals
 from .photos import COCO, PATHS, cached, everyday_photos, on_all_cores
-from .shipping import STUFF, is_learnable, ship_more_names, shipped_vocabulary
-from .targets import commonness, fit_blend, fit_box_correction, name_scores, owl_clues, target_of
-from .teachers import BOXES, everyday_opinions, siglip_texts
+from .shipping import STUFF, is_learnable, ship_more_names, shipped_names
+from .targets import everyday_calibration, fit_blend, name_scores, owl_clues, target_of
+from .teachers import BOXES, everyday_tokens, siglip_images, siglip_texts
 from .training import ship, shipped, train
 from .views import STEP, views_of
 from .vocabulary import IS_SCENE, NAMES, ROW
@@ -44,16 +44,9 @@ def views():
     return cached("tuning views", lambda: dict(zip(photos, on_all_cores(_views, photos), strict=True)))
 
 
-@cache
-def _shipped_names():
-    """Their rows, and their detectors."""
-    patterns = shipped_vocabulary().patterns
-    return [ROW[one.name] for one in patterns], Detectors.of([one.detector for one in patterns])
-
-
 def _recalled(photo):
     """The boxes that the shipped detector finds, the whole photo's first, and each name's probability for each."""
-    whole, (rows, detectors) = views()[photo][0], _shipped_names()
+    whole, (rows, detectors) = views()[photo][0], shipped_names()
     found = detect(
         Encoding(*(one * np.float32(STEP) for one in (whole.token, whole.layers))), np.zeros((2, 2, 3))
     )
@@ -64,16 +57,12 @@ def _recalled(photo):
     return found.boxes[found.used], scores
 
 
-@cache
-def _teacher():
-    """OWL-ViT's correction of boxes, and its prior."""
-    tokens = np.stack([rows for rows, _ in everyday_opinions().values()])
-    return fit_box_correction([PATHS[photo] for photo in everyday_photos()], tokens), commonness(tokens)
-
-
 def _evidence(photo):
-    (rows, image), (correction, prior) = everyday_opinions()[photo], _teacher()
-    rows, cosines = rows[:BOXES].astype(np.float32), siglip_texts() @ image
+    correction, prior = everyday_calibration()
+    rows, cosines = (
+        everyday_tokens()[photo][:BOXES].astype(np.float32),
+        siglip_texts() @ siglip_images()[photo],
+    )
     rows[:, :4] = correction.predict(rows[:, :4]).clip(0, 1)
     lead = np.maximum(cosines - cosines[~IS_SCENE].max(), -BEHIND)
     return rows[:, :4], [*owl_clues(rows, prior), 50 * lead]
@@ -88,7 +77,7 @@ def _target(photo):
     """The teachers say what an everyday photo holds. All else is as the shipped detector sees it."""
     boxes, scores = _recalled(photo)
     whole, boxes, scores = scores[0], boxes[1:], scores[1:]
-    if photo in everyday_opinions():
+    if photo in everyday_tokens():
         boxes, clues = _evidence(photo)
         scores = name_scores(clues, _blend())
     return target_of(photo, whole, boxes, scores, np.zeros((len(boxes), 1)))
@@ -106,7 +95,7 @@ class Tuning(nn.Module):
         super().__init__()
         self.namer = Namer(shipped("namer")["traits.weight"].shape[1])
         self.namer.load_state_dict(shipped("namer"))
-        (rows, old), texts = _shipped_names(), siglip_texts()
+        (rows, old), texts = shipped_names(), siglip_texts()
         new = Detectors.of([word_pattern(NAMES[row].name, texts[row]).detector for row in new_rows])
         self.old, self.new = (
             torch.tensor(np.column_stack([one.directions, one.biases])) for one in (old, new)
@@ -134,7 +123,7 @@ def _tuned_namer(proposed, targets):
     """Its weights; and by their rows, the detectors of the names that are only now seen often enough."""
     torch.manual_seed(0)
     is_new = is_learnable(one.names / 255 * one.scores[:, None] for one in targets.values())
-    is_new[[*_shipped_names()[0], *(ROW[name] for name in STUFF)]] = False
+    is_new[[*shipped_names()[0], *(ROW[name] for name in STUFF)]] = False
     rows, texts = np.flatnonzero(is_new).tolist(), siglip_texts()
     model = train(Tuning(rows), batches(proposed, targets, NAMER_STEPS), NAMER_STEPS, RATE, 0)
     lines = zip(rows, model.new_lines().numpy(), strict=True)
