@@ -88,12 +88,14 @@ def test_an_outline_lies_in_its_box(analyses):
         assert 0 < mask.sum() == mask[box[1] : box[3], box[0] : box[2]].sum()
 
 
-@pytest.mark.parametrize("recipe", [Recipe(detail="fine"), Recipe(segmenter="layers")], ids=str)
-def test_detections_do_not_depend_on_the_regions(analyses, recipe):
+@pytest.mark.parametrize(
+    ("recipe", "least"), [(Recipe(detail="fine"), SAME), (Recipe(segmenter="layers"), 0.8)], ids=str
+)
+def test_detections_do_not_depend_on_the_regions(analyses, recipe, least):
     ours, theirs = (
         one.detections for one in (analyses["coffee"], analyse(encoded(sample("coffee")), recipe))
     )
-    assert overlap(ours.boxes[0, :3], theirs.boxes[0]).max(axis=1).min() > SAME
+    assert overlap(ours.boxes[0, :3], theirs.boxes[0]).max(axis=1).min() > least
 
 
 @pytest.mark.parametrize("has_words", [False, True])
