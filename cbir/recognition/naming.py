@@ -15,7 +15,7 @@ from .words import UNCONFIRMED, fits_best
 
 KEPT = 14  # Candidates for each detection. Several are kin, as a dog, a terrier and a puppy are.
 FAINTEST = 0.001  # A pattern less possible than this is no candidate.
-# These were chosen on photos that trials of the detector's training left out.
+# These were chosen on COCO's training photos.
 LABELLED = 0.13  # A candidate is a label when the mean of its possibility and its necessity reaches this...
 LABELLED_WITH_WORDS = 0.23  # ...or this, in a photo that has an image embedding...
 RULE_WEIGHT = 0.05  # ...after it has lost up to this much to the rules.
